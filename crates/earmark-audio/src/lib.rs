@@ -1,0 +1,17 @@
+//! Audio on its way to a recogniser: time types, decoding through ffmpeg, cutting into windows,
+//! and features. All samples here are mono `f32` at [`SAMPLE_RATE`], nominally within ±1.
+
+mod decode;
+mod error;
+mod loudness;
+mod mel;
+mod source;
+mod time;
+mod window;
+
+pub use decode::{Decoder, MediaInfo, Piece, require_ffmpeg};
+pub use error::{Error, ErrorKind};
+pub use mel::{HOP, LogMel};
+pub use source::Source;
+pub use time::{Length, SAMPLE_RATE, Span, Time};
+pub use window::{LONGEST_WINDOW, Segmenter, Window};

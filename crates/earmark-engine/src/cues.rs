@@ -1,0 +1,95 @@
+//! Groups words into subtitles.
+
+use earmark_audio::{Length, Span};
+use earmark_lattice::Word;
+
+/// Characters in a line. A cue has two lines at most.
+const LINE_WIDTH: usize = 42;
+const LONGEST_CUE: Length = Length::from_millis(7000);
+/// A pause this long ends a cue; the recogniser writes no punctuation that could.
+const PAUSE: Length = Length::from_millis(600);
+
+/// One subtitle.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Cue {
+    /// When it is shown.
+    pub span: Span,
+    /// One or two lines of text.
+    pub lines: Vec<String>,
+}
+
+impl Cue {
+    /// As a SubRip block, `number` counting from 1.
+    pub fn to_srt(&self, number: usize) -> String {
+        format!(
+            "{number}\n{} --> {}\n{}\n",
+            self.span.start.clock(','),
+            self.span.end.clock(','),
+            self.lines.join("\n")
+        )
+    }
+
+    /// As a WebVTT block. A file starts with the line `WEBVTT`.
+    pub fn to_vtt(&self) -> String {
+        let text = self.lines.join("\n").replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+        format!("{} --> {}\n{text}\n", self.span.start.clock('.'), self.span.end.clock('.'))
+    }
+}
+
+/// Makes [`Cue`]s from words as they come.
+#[derive(Default)]
+pub struct Cues {
+    open: Option<Cue>,
+}
+
+impl Cues {
+    /// Takes the next word, and returns the cue that it does not fit in.
+    pub fn push(&mut self, word: &Word) -> Option<Cue> {
+        if let Some(cue) = &mut self.open
+            && word.span.start.since(cue.span.end) < PAUSE
+            && word.span.end.since(cue.span.start) <= LONGEST_CUE
+        {
+            let last = cue.lines.len() - 1;
+            let fits = cue.lines[last].chars().count() + word.text.chars().count() < LINE_WIDTH;
+            if fits {
+                cue.lines[last] += &format!(" {}", word.text);
+            } else if last == 0 {
+                cue.lines.push(word.text.clone());
+            }
+            if fits || last == 0 {
+                cue.span.end = word.span.end;
+                return None;
+            }
+        }
+        self.open.replace(Cue { span: word.span, lines: vec![word.text.clone()] })
+    }
+
+    /// The cue in progress, at the end of a recording.
+    pub fn flush(&mut self) -> Option<Cue> {
+        self.open.take()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use earmark_lattice::{WordReader, synthetic};
+
+    #[test]
+    fn cues_hold_every_word_in_two_short_lines() {
+        let text = format!("hello ... {}", "extraordinary scenes at <b>home</b> ".repeat(12));
+        let words = WordReader::read_all([&synthetic::steps(&text)]);
+        let mut maker = Cues::default();
+        let mut cues: Vec<_> = words.iter().filter_map(|word| maker.push(word)).collect();
+        cues.extend(maker.flush());
+
+        assert_eq!(cues[0].to_srt(1), "1\n00:00:00,400 --> 00:00:00,700\nhello\n");
+        assert!(cues[1].to_vtt().contains("&lt;b&gt;home"));
+        assert!(
+            cues.iter()
+                .all(|cue| cue.lines.len() <= 2 && cue.lines.iter().all(|line| line.len() <= LINE_WIDTH))
+        );
+        let shown: Vec<_> = cues.iter().flat_map(|cue| cue.lines.clone()).collect();
+        assert_eq!(shown.join(" "), text.replace("... ", "").trim());
+    }
+}

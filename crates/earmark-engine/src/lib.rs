@@ -1,0 +1,50 @@
+//! Finds the moments where keywords are spoken, in files, folders and URLs.
+//!
+//! Load an [`Engine`] once, compile your [`Terms`] once, and iterate:
+//!
+//! ```no_run
+//! use earmark_engine::{Engine, EngineOptions, Event, Input, Terms};
+//!
+//! let terms = Terms::parse(["Zelenskyy", "WHO = World Health Organization"])?;
+//! let engine = Engine::load(&EngineOptions::default())?;
+//! for event in engine.spot(Input::new(["news.mp3"]), &terms) {
+//!     match event {
+//!         Ok(Event::Found(recording, hit)) => {
+//!             println!("{} {} {:.2} {}", recording.source, hit.span.start, hit.score, hit.context());
+//!         }
+//!         Ok(_) => {}
+//!         // One recording was not wholly heard. The others still are.
+//!         Err(error) => eprintln!("{error}"),
+//!     }
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! [`Engine::transcribe`] gives words, [`Engine::explain`] the reasons for a miss, and
+//! [`Engine::listen`] the lattice itself, which a [`Spotter`] can search for any terms later.
+
+mod cues;
+mod engine;
+mod error;
+mod event;
+mod explanation;
+mod input;
+mod listening;
+mod reading;
+mod records;
+mod workers;
+
+pub use cues::{Cue, Cues};
+pub use earmark_audio::{Length, MediaInfo, Source, Span, Time};
+pub use earmark_lattice::{Block, Coverage, Word};
+pub use earmark_models::{LoadEvent, LoadObserver};
+pub use earmark_spot::{
+    Attempt, Calibration, DEFAULT_MIN_SCORE, Error as TermError, Evidence, Forms, Hit, Keyword, SpotOptions,
+    Spotter, Terms, Verdict, read_keyword_file,
+};
+pub use engine::{Engine, EngineOptions};
+pub use error::{Error, ErrorKind};
+pub use event::{Event, Recording};
+pub use explanation::{Explanation, Focus};
+pub use input::Input;
+pub use records::{AttemptRecord, HitRecord, WordRecord};

@@ -1,0 +1,17 @@
+//! What was heard: for each moment, the few tokens that might have been spoken.
+//!
+//! A recording is a sequence of [`Block`]s, each a run of [`Slot`]s. Blocks hold the lattice only
+//! in its pruned, quantised form, so whatever reads a fresh block reads the same as a stored one.
+
+mod block;
+mod seam;
+mod stored;
+pub mod synthetic;
+mod vocabulary;
+mod words;
+
+pub use block::{Block, Choice, Coverage, Slot};
+pub use seam::join_overlap;
+pub use stored::{DecodeError, decode_recording, encode_recording};
+pub use vocabulary::{SlotKind, Token, Vocabulary};
+pub use words::{Word, WordReader};

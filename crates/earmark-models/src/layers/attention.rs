@@ -1,0 +1,140 @@
+//! Multi-head self-attention with relative positions, as in Transformer-XL.
+
+use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
+use rten_simd::SimdOp;
+use rten_tensor::prelude::*;
+use rten_tensor::{Matrix, NdTensorView};
+use rten_vecmath::Softmax;
+
+use super::linear::PANEL;
+use super::{Activation, Linear, Panels, Quantised, vectorised};
+use crate::store::Tensors;
+
+/// Distances in one packed strip. A query meets only the strips that hold distances it needs.
+const STRIP: usize = 64;
+
+thread_local!(static GEMM: GemmExecutor = GemmExecutor::new());
+
+/// One layer's keys for each distance between frames. They depend on no input, so are made once.
+pub(crate) struct Positions {
+    /// For each head, strips of `[head width, STRIP]`. Column `c` of them all is for a key that
+    /// comes `c − (most_frames − 1)` frames after the query.
+    strips: Vec<Vec<PackedBMatrix<f32>>>,
+    most_frames: usize,
+    /// Added to a query before it meets the frames' keys, and the distances' keys.
+    content_bias: Vec<f32>,
+    distance_bias: Vec<f32>,
+}
+
+impl Positions {
+    /// Whether `heads` heads over `width` columns each lie within one panel.
+    pub fn supports(width: usize, heads: usize) -> bool {
+        heads > 0 && width > 0 && width.is_multiple_of(heads) && PANEL.is_multiple_of(width / heads)
+    }
+
+    /// Sines and cosines of every distance within `most_frames`, for [`Positions::load`].
+    pub fn encodings(most_frames: usize, width: usize) -> Quantised {
+        let frequencies: Vec<f32> =
+            (0..width / 2).map(|pair| 1e4f32.powf(-2.0 * pair as f32 / width as f32)).collect();
+        Quantised::from_rows([2 * most_frames - 1, width], |row, out| {
+            let distance = (most_frames - 1) as f32 - row as f32;
+            for (pair, frequency) in out.chunks_exact_mut(2).zip(&frequencies) {
+                (pair[0], pair[1]) = (distance * frequency).sin_cos();
+            }
+        })
+    }
+
+    pub fn load(
+        tensors: &Tensors,
+        name: &str,
+        encodings: &Quantised,
+        width: usize,
+        heads: usize,
+    ) -> Result<Self, String> {
+        let projection = Linear::load(tensors, &format!("{name}.relative_k_proj"), width, width)?;
+        let keys = projection.apply(encodings, Activation::None);
+        let (distances, head_width) = (keys.shape()[0], width / heads);
+        let strips_of = |head: usize| {
+            let keys = keys.columns(head * head_width..(head + 1) * head_width);
+            let strip = |first: usize| keys.slice(first..distances.min(first + STRIP)).transposed();
+            (0..distances)
+                .step_by(STRIP)
+                .map(|first| GEMM.with(|gemm| gemm.prepack_b(strip(first))))
+                .collect()
+        };
+        Ok(Self {
+            strips: (0..heads).map(strips_of).collect(),
+            most_frames: distances.div_ceil(2),
+            content_bias: tensors.floats(&format!("{name}.bias_u"), width)?,
+            distance_bias: tensors.floats(&format!("{name}.bias_v"), width)?,
+        })
+    }
+
+    /// Writes to `scores`, `[frames, frames]`, each query's score for its distance from each frame.
+    fn score(&self, head: usize, queries: Matrix, scores: &mut [f32]) {
+        let (frames, zero_column) = (queries.size(0), self.most_frames - 1);
+        let mut product = vec![0.0; frames * STRIP];
+        for (index, strip) in self.strips[head].iter().enumerate() {
+            let (first, width) = (index * STRIP, GemmInputB::Packed(strip).cols());
+            // Query `row` and frame `frame` meet in column `zero_column + frame − row`.
+            let rows = (zero_column + 1).saturating_sub(first + width)
+                ..(zero_column + frames).saturating_sub(first).min(frames);
+            if rows.is_empty() {
+                continue;
+            }
+            let product = &mut product[..rows.len() * width];
+            multiply(product, queries.slice(rows.clone()), GemmInputB::Packed(strip), 0.0);
+            for (row, values) in rows.zip(product.chunks(width)) {
+                let values = &values[zero_column.saturating_sub(first + row)..];
+                let targets =
+                    &mut scores[row * frames..][..frames][(first + row).saturating_sub(zero_column)..];
+                let count = values.len().min(targets.len());
+                targets[..count].copy_from_slice(&values[..count]);
+            }
+        }
+    }
+}
+
+/// The heads' outputs, side by side, from `[frames, width]` queries, keys and values.
+pub(crate) fn attend([queries, keys, values]: [&Panels; 3], positions: &Positions) -> Panels {
+    let [frames, width] = queries.shape();
+    assert!(frames <= positions.most_frames, "a window of {frames} frames is too long");
+    let head_width = width / positions.strips.len();
+    let scale = (head_width as f32).sqrt().recip();
+    Panels::build([frames, width], head_width, |head, out| {
+        let columns = head * head_width..(head + 1) * head_width;
+        let queries = queries.columns(columns.clone()).to_slice();
+        let mut scores = vec![0.0; frames * frames];
+        // `out` has the queries' shape, and is free until the end.
+        let biased = |bias: &[f32], out: &mut [f32]| {
+            vectorised(
+                #[inline(always)]
+                || {
+                    for (out, query) in out.chunks_mut(head_width).zip(queries.chunks(head_width)) {
+                        let terms = query.iter().zip(&bias[columns.clone()]);
+                        out.iter_mut()
+                            .zip(terms)
+                            .for_each(|(out, (query, bias))| *out = (query + bias) * scale);
+                    }
+                },
+            )
+        };
+        biased(&positions.distance_bias, out);
+        positions.score(head, NdTensorView::from_data([frames, head_width], &*out), &mut scores);
+        biased(&positions.content_bias, out);
+        let keys = GemmInputB::Unpacked(keys.columns(columns.clone()).transposed());
+        multiply(&mut scores, NdTensorView::from_data([frames, head_width], &*out), keys, 1.0);
+
+        for row in scores.chunks_mut(frames) {
+            Softmax::new_mut(row).dispatch();
+        }
+        let weights = NdTensorView::from_data([frames, frames], &scores[..]);
+        multiply(out, weights, GemmInputB::Unpacked(values.columns(columns.clone())), 0.0);
+    })
+}
+
+/// `out = a · b + beta · out`.
+fn multiply(out: &mut [f32], a: Matrix, b: GemmInputB<f32>, beta: f32) {
+    let options = GemmOptions { beta, ..Default::default() };
+    GEMM.with(|gemm| gemm.gemm(out, GemmInputA::Unpacked(a), b, options)).expect("the shapes agree");
+}

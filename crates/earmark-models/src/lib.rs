@@ -1,0 +1,13 @@
+//! Speech recognisers, built from int8 layers that are written once.
+//!
+//! Every computation here spreads over the rayon pool that it is called in, and gives the same
+//! bits whatever the pool's size.
+
+mod error;
+mod layers;
+mod parakeet;
+mod store;
+
+pub use error::{Error, ErrorKind};
+pub use parakeet::Parakeet;
+pub use store::{LoadEvent, LoadObserver, ModelStore};

@@ -1,0 +1,155 @@
+//! The forms in which a keyword may be spoken.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::english::{Pronounced, Said, inflections, is_function_word, plurals};
+use crate::{Error, Keyword};
+
+/// Pronunciations kept for a run of words, each of which may have several.
+const MOST_SOUNDS: usize = 6;
+
+/// Which forms of a term's last word count as the term. Possessives always do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Forms {
+    /// No others, as NIST's scoring rules want.
+    None,
+    /// Its plurals.
+    #[default]
+    Plural,
+    /// Its plurals, its singular, and other inflections such as "-ed" and "-ing".
+    All,
+}
+
+/// Reads `none`, `plural` or `all`.
+impl FromStr for Forms {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        match text.to_lowercase().as_str() {
+            "none" => Ok(Self::None),
+            "plural" | "plurals" => Ok(Self::Plural),
+            "all" => Ok(Self::All),
+            _ => Err(Error::new(format!("{text:?} is not a choice of forms; use none, plural or all"))),
+        }
+    }
+}
+
+/// How a form came from its term.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Ending {
+    AsTyped,
+    Inflected,
+    /// It is only a possessive, so the same letters without an apostrophe are another word.
+    Possessive,
+    /// A plural that was not asked for. It is here to claim its places, which the term would
+    /// otherwise take by sound.
+    Unwanted,
+}
+
+/// A run of words, typed or heard, as the keys that are compared.
+#[derive(Clone, Debug)]
+pub(crate) struct Keys {
+    /// The letters, with no spaces.
+    pub letters: Vec<u8>,
+    /// The same with doubled letters made single.
+    pub spelling: Vec<u8>,
+    /// The pronunciations, likeliest first.
+    pub sounds: Vec<Vec<u8>>,
+}
+
+impl Keys {
+    pub fn of<'a>(words: impl Iterator<Item = &'a Pronounced> + Clone) -> Self {
+        let letters: Vec<u8> = words.clone().flat_map(|word| word.text.bytes()).collect();
+        let spelling =
+            words.clone().flat_map(|word| word.text.as_bytes().chunk_by(|a, b| a == b).map(|run| run[0]));
+        // The first way of each word, then the second of each, and so on: no product to explode.
+        let most = words.clone().map(|word| word.sounds.len()).max().unwrap_or(0).min(MOST_SOUNDS);
+        let sound = |rank: usize| -> Vec<u8> {
+            words.clone().flat_map(|word| &word.sounds[rank.min(word.sounds.len() - 1)]).copied().collect()
+        };
+        Self { letters, spelling: spelling.collect(), sounds: (0..most).map(sound).collect() }
+    }
+
+    /// Letters and phones together.
+    pub fn size(&self) -> usize {
+        self.spelling.len() + self.sounds[0].len()
+    }
+}
+
+/// One way in which a keyword may be spoken.
+#[derive(Clone, Debug)]
+pub(crate) struct Form {
+    /// The keyword's place in its list.
+    pub keyword: usize,
+    pub words: Vec<Pronounced>,
+    pub keys: Keys,
+    pub ending: Ending,
+    /// Whether it has initials that also spell a small word, such as "US".
+    pub has_small_initials: bool,
+}
+
+impl Form {
+    pub fn all_of(keyword: &Keyword, index: usize, forms: Forms) -> Vec<Form> {
+        let mut all: Vec<Form> = Vec::new();
+        for reading in &keyword.readings {
+            let mut words: Vec<Pronounced> = Vec::new();
+            for said in reading {
+                let word = match said {
+                    Said::Word(ending) if ending == "'s" => {
+                        words.pop().expect("an ending follows a word").with_s()
+                    }
+                    Said::Word(word) => Pronounced::word(word),
+                    Said::Letters(letters) => Pronounced::letters(letters),
+                };
+                words.push(word);
+            }
+            let has_small_initials = reading
+                .iter()
+                .any(|said| matches!(said, Said::Letters(letters) if is_function_word(letters)));
+            let last = words.pop().expect("a reading has words");
+            for (last, ending) in endings(last, forms) {
+                let words = [&words[..], &[last]].concat();
+                let keys = Keys::of(words.iter());
+                all.push(Form { keyword: index, words, keys, ending, has_small_initials });
+            }
+        }
+        // Where two forms are alike, the first in this order is the one that is found.
+        all.sort_by_key(|form| form.ending as u8);
+        all
+    }
+}
+
+impl fmt::Display for Form {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let shown =
+            |word: &Pronounced| if word.is_initials { word.text.to_uppercase() } else { word.text.clone() };
+        let mut text = self.words.iter().map(shown).collect::<Vec<_>>().join(" ");
+        if self.ending == Ending::Possessive {
+            text.replace_range(text.len() - 1.., "'s");
+        }
+        f.write_str(&text)
+    }
+}
+
+fn endings(word: Pronounced, forms: Forms) -> Vec<(Pronounced, Ending)> {
+    let (with_s, is_initials) = (word.clone().with_s(), word.is_initials);
+    let mut others = if is_initials { vec![with_s.text.clone()] } else { plurals(&word.text) };
+    if forms == Forms::All && !is_initials {
+        others.extend(inflections(&word.text));
+        others.sort();
+        others.dedup();
+    }
+    let mut found = Vec::new();
+    if (forms == Forms::None || !others.contains(&with_s.text))
+        && (is_initials || !is_function_word(&word.text))
+    {
+        found.push((with_s.clone(), Ending::Possessive));
+    }
+    let ending = if forms == Forms::None { Ending::Unwanted } else { Ending::Inflected };
+    let pronounce =
+        |other: &String| if *other == with_s.text { with_s.clone() } else { Pronounced::word(other) };
+    found.extend(others.iter().map(|other| (pronounce(other), ending)));
+    found.push((word, Ending::AsTyped));
+    found
+}

@@ -1,0 +1,34 @@
+use std::sync::Arc;
+
+use earmark_audio::Span;
+
+use crate::Evidence;
+
+/// A place where a term was probably spoken.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit {
+    /// The term, as it was typed.
+    pub query: Arc<str>,
+    /// When it was spoken.
+    pub span: Span,
+    /// The probability that the hit is right.
+    pub score: f32,
+    /// The recogniser's own words for it.
+    pub heard: String,
+    /// The words that it heard just before.
+    pub before: String,
+    /// And just after.
+    pub after: String,
+    /// The form or alias of the term that matched, as spoken words.
+    pub form: String,
+    /// Why it has its score.
+    pub evidence: Evidence,
+}
+
+impl Hit {
+    /// The heard words with those around them.
+    pub fn context(&self) -> String {
+        format!("{} {} {}", self.before, self.heard, self.after).trim().to_owned()
+    }
+}

@@ -1,0 +1,108 @@
+//! A keyword as a user types it.
+
+use std::str::FromStr;
+
+use crate::Error;
+use crate::english::{Said, readings};
+
+/// Characters in a term or an alias.
+const LONGEST_TERM: usize = 200;
+/// Spoken words in one. The spotter remembers this many.
+pub(crate) const MOST_WORDS: usize = 32;
+
+/// A term, with any aliases and sounds-like spellings. All of them are searched for, and hits are
+/// reported under the term.
+///
+/// ```
+/// use earmark_spot::Keyword;
+///
+/// let keyword: Keyword = "WHO = World Health Organization | World Health Organisation".parse()?;
+/// assert_eq!(keyword.label(), "WHO");
+/// assert!("대통령".parse::<Keyword>().is_err());
+/// # Ok::<(), earmark_spot::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Keyword {
+    label: String,
+    /// Each way of saying the term or an alias, as words.
+    pub(crate) readings: Vec<Vec<Said>>,
+}
+
+impl Keyword {
+    /// `term`, also found as each of `aliases`. Refuses what the recogniser could never spell.
+    pub fn new(term: &str, aliases: &[&str]) -> Result<Self, Error> {
+        let label = term.trim().to_owned();
+        // A label in another script is fine, so long as an alias says how it sounds.
+        let own = read(&label).or_else(|error| match readings(&label) {
+            Err(_) if !aliases.is_empty() && label.chars().count() <= LONGEST_TERM => Ok(Vec::new()),
+            _ => Err(error),
+        });
+        let all: Result<Vec<_>, _> =
+            [own].into_iter().chain(aliases.iter().map(|alias| read(alias.trim()))).collect();
+        Ok(Self { label, readings: all?.concat() })
+    }
+
+    /// The term as it was typed, which hits carry as their `query`.
+    pub fn label(&self) -> &str {
+        &self.label
+    }
+
+    /// Whether the term holds commas or the like, so that its writer may have meant several terms.
+    pub fn looks_like_a_list(&self) -> bool {
+        is_list(&self.label)
+    }
+}
+
+fn read(text: &str) -> Result<Vec<Vec<Said>>, Error> {
+    let refuse = |problem: String| Err(Error::new(format!("cannot search for {text:?}: {problem}")));
+    if text.chars().count() > LONGEST_TERM {
+        let start: String = text.chars().take(40).collect();
+        return Err(Error::new(format!(
+            "cannot search for {start:?}…: a term has at most {LONGEST_TERM} characters"
+        )));
+    }
+    match readings(text) {
+        Ok(ways) if ways.is_empty() => refuse("it has no letters or digits".to_owned()),
+        Ok(ways) if ways.iter().all(|words| words.len() > MOST_WORDS) => {
+            refuse(format!("a term has at most {MOST_WORDS} spoken words; search for a part of it"))
+        }
+        Ok(ways) => Ok(ways.into_iter().filter(|words| words.len() <= MOST_WORDS).collect()),
+        Err('*') => refuse("there are no wildcards; --forms all finds a word's other endings".to_owned()),
+        Err('|') => refuse("| only separates aliases, as in `label = one | another`".to_owned()),
+        Err(character) => refuse(format!(
+            "the English model cannot spell {character:?}; write the term as it is said, in Latin letters, \
+             or give that as an alias: `{text} = spelling`"
+        )),
+    }
+}
+
+pub(crate) fn is_list(term: &str) -> bool {
+    split_list(term, ",;\t\n").len() > 1
+}
+
+/// Splits at `separators`, except at a comma between digits.
+fn split_list<'a>(text: &'a str, separators: &str) -> Vec<&'a str> {
+    let mut parts = Vec::new();
+    let mut start = 0;
+    for (at, separator) in text.match_indices(|c| separators.contains(c)) {
+        let is_digit = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
+        let groups_thousands =
+            is_digit(at.wrapping_sub(1)) && (1..=3).all(|n| is_digit(at + n)) && !is_digit(at + 4);
+        if separator != "," || !groups_thousands {
+            parts.push(&text[start..at]);
+            start = at + separator.len();
+        }
+    }
+    parts.push(&text[start..]);
+    parts.into_iter().map(str::trim).filter(|part| !part.is_empty()).collect()
+}
+
+/// Reads `term`, or `term = alias | alias`. Commas and semicolons separate aliases too.
+impl FromStr for Keyword {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let (term, aliases) = text.split_once('=').unwrap_or((text, ""));
+        Self::new(term, &split_list(aliases, "|,;=\t"))
+    }
+}

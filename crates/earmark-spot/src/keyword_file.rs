@@ -1,0 +1,127 @@
+//! Lists of keywords, as editors and spreadsheets save them.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use crate::keyword::is_list;
+use crate::{Error, Keyword};
+
+const LARGEST_FILE: u64 = 16 << 20;
+const MOST_FAULTS_SHOWN: usize = 10;
+
+/// Reads a keyword on each line of a file in UTF-8, or in UTF-16 with a byte order mark.
+///
+/// `#` starts a comment at the start of a line, or between spaces. Every line at fault is named.
+pub fn read_keyword_file(path: &Path) -> Result<Vec<Keyword>, Error> {
+    let (name, mut bytes) = (path.display(), Vec::new());
+    let read = File::open(path).and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes));
+    match read {
+        Err(error) => Err(Error::new(format!("{name}: cannot read the keyword file: {error}"))),
+        Ok(size) if size as u64 > LARGEST_FILE => {
+            Err(Error::new(format!("{name}: a keyword file is text of at most {} MB", LARGEST_FILE >> 20)))
+        }
+        Ok(_) => parse(&encoding_rs::UTF_8.decode(&bytes).0, &name.to_string()),
+    }
+}
+
+fn parse(text: &str, name: &str) -> Result<Vec<Keyword>, Error> {
+    let (mut keywords, mut faults) = (Vec::new(), Vec::new());
+    for (number, line) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
+        if line.contains(['\u{fffd}', '\0']) {
+            return Err(Error::new(format!(
+                "{name}, line {number}: this is not UTF-8 text; save the file as UTF-8"
+            )));
+        }
+        match parse_line(line) {
+            Ok(keyword) => keywords.extend(keyword),
+            Err(_) if faults.len() == MOST_FAULTS_SHOWN => {
+                faults.push(format!("{name}: more faults follow, from line {number}"));
+                break;
+            }
+            Err(fault) => faults.push(format!("{name}, line {number}: {fault}")),
+        }
+    }
+    if keywords.is_empty() && faults.is_empty() {
+        faults.push(format!("{name}: there are no terms in it; write one on each line"));
+    }
+    if faults.is_empty() { Ok(keywords) } else { Err(Error::new(faults.join("\n"))) }
+}
+
+fn parse_line(line: &str) -> Result<Option<Keyword>, Error> {
+    // A spreadsheet pads rows with empty cells, and quotes a cell that holds a comma.
+    let is_padding = |c: char| c.is_whitespace() || ",;\u{feff}\u{200b}\u{1a}".contains(c);
+    let line = without_comment(line.trim_matches(is_padding)).trim_matches(is_padding);
+    let quoted = line.strip_prefix(['"', '“']).and_then(|rest| rest.strip_suffix(['"', '”']));
+    let cell = quoted
+        .filter(|cell| !cell.replace("\"\"", "").contains(['"', '“']))
+        .map(|cell| cell.replace("\"\"", "\""));
+    let text = cell.as_deref().map_or(line, |cell| without_comment(cell.trim()));
+    if text.is_empty() {
+        return Ok(None);
+    }
+    let term = text.split('=').next().unwrap_or_default().trim();
+    let label =
+        term.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).filter(|label| !label.contains('"'));
+    if cell.is_none() && label.is_none() && is_list(term) {
+        return Err(Error::new(format!(
+            "{term:?} could be one phrase or several terms; put a phrase in double quotes, terms on lines of \
+             their own, and aliases after ="
+        )));
+    }
+    text.replacen(term, label.unwrap_or(term), 1).parse().map(Some)
+}
+
+/// A `#` that touches a word is part of the term, as in "Flight #7".
+fn without_comment(line: &str) -> &str {
+    let starts_comment = |&(at, _): &(usize, &str)| {
+        at == 0
+            || (line[..at].ends_with(char::is_whitespace)
+                && !line[at + 1..].starts_with(|c: char| c.is_ascii_digit()))
+    };
+    line.match_indices('#').find(starts_comment).map_or(line, |(at, _)| &line[..at]).trim_end()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_reads_the_same_however_it_was_saved() {
+        let clean =
+            "Beyoncé\n$5,000\nWHO = World Health Organization | W H O\n\"Washington, D.C.\"\nFlight #7\n";
+        let expected = parse(clean, "list").unwrap();
+        let labels: Vec<_> = expected.iter().map(Keyword::label).collect();
+        assert_eq!(labels, ["Beyoncé", "$5,000", "WHO", "Washington, D.C.", "Flight #7"]);
+
+        let each_line = |change: fn(&str) -> String| clean.lines().map(change).collect::<String>();
+        let variants = [
+            clean.replace('\n', "\r\n"),
+            clean.replace('\n', "\r"),
+            clean.replace(" | ", ", "),
+            format!("# Names\n\n{clean}\n,,\n"),
+            each_line(|line| format!("  {line}\u{a0} # why\n")),
+            each_line(|line| format!("{line};;\n")),
+            each_line(|line| format!("\"{}\",\n", line.trim_matches('"'))),
+        ];
+        for variant in variants {
+            assert_eq!(parse(&variant, "list"), Ok(expected.clone()), "{variant:?}");
+        }
+    }
+
+    #[test]
+    fn faults_are_named_by_line() {
+        let cases = [
+            ("ok\nUkraine, Russia\n", "list, line 2: \"Ukraine, Russia\" could be one phrase or several"),
+            ("\"a\",\"b\"\n", "could be one phrase or several"),
+            ("ok\n\n대통령\n", "line 3: cannot search for \"대통령\""),
+            ("= alias\n", "no letters or digits"),
+            ("Beyonc\u{fffd}\n", "save the file as UTF-8"),
+            ("# nothing\n", "no terms"),
+        ];
+        for (text, message) in cases {
+            let error = parse(text, "list").unwrap_err().to_string();
+            assert!(error.contains(message), "{text:?} gave {error}");
+        }
+    }
+}
