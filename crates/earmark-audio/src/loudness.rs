@@ -10,7 +10,7 @@ const DIGITAL_SILENCE: f32 = -115.0;
 /// A pause is at least this many dB below the speech on both sides of it…
 const PAUSE_DEPTH: f32 = 25.0;
 /// …and within this share of the way from the noise floor up to that speech.
-const PAUSE_SHARE: f32 = 0.3;
+const PAUSE_SHARE: f32 = 0.4;
 /// Speech within this many dB of a window's loudest is left as it is.
 const LEVEL_TOLERANCE: f32 = 10.0;
 /// Steady noise stays within this many dB of its own floor, and is not worth raising.

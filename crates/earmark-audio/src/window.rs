@@ -14,11 +14,13 @@ const LONGEST: usize = 2400;
 /// The least that is left for a recording's last window, which would mishear a scrap.
 const SHORTEST_TAIL: usize = 600;
 /// What each window hears beyond a cut that is not in a pause.
-const OVERLAP: usize = 150;
+const OVERLAP: usize = 110;
+/// How much earlier than it must such a cut may come, to find a quiet moment.
+const LATE_CHOICE: usize = 300;
 /// True time examined for each cut. This bounds memory, whatever the pauses.
 const HORIZON: usize = 4000;
 /// Kept on each side of a shortened pause.
-const PAUSE_EDGE: usize = 8;
+const PAUSE_EDGE: usize = 7;
 /// A shorter silence may be a stop consonant inside a word.
 const SHORTEST_PAUSE: usize = 18;
 
@@ -152,7 +154,9 @@ fn choose_cut(range: Range<usize>, pauses: &[Range<usize>], loudness: &Loudness)
         return Cut { frame: pause.start.midpoint(pause.end), in_speech: false };
     }
     let smoothed = sliding(&loudness.energy, SHORTEST_PAUSE, |near| near.iter().sum());
-    let frame = range.min_by(|&a, &b| smoothed[a].total_cmp(&smoothed[b])).expect("the range is not empty");
+    // A late cut makes long windows, and so fewer overlaps to pay for.
+    let late = range.end - range.len().min(LATE_CHOICE)..range.end;
+    let frame = late.min_by(|&a, &b| smoothed[a].total_cmp(&smoothed[b])).expect("the range is not empty");
     Cut { frame, in_speech: true }
 }
 

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use anyhow::Result;
-use earmark_spot::DEFAULT_MIN_SCORE;
 use serde_json::json;
 
 use crate::examples::Example;
@@ -11,12 +10,12 @@ use crate::reference::Reference;
 
 const SCORE_BANDS: [f32; 7] = [0.05, 0.2, 0.4, 0.6, 0.8, 0.95, 1.01];
 
-/// The hits that the set's own terms would get at the default threshold, as JSON lines.
+/// The hits of the set's own terms, down to the lowest band, as JSON lines.
 pub fn write_hits(scored: &[(&Example, f32)], reference: &Reference, path: &Path) -> Result<()> {
     let names: Vec<_> = reference.words.keys().collect();
     let mut lines = String::new();
     for (Example { hit, recording, .. }, score) in scored {
-        if *score >= DEFAULT_MIN_SCORE && reference.terms.contains(&*hit.query) {
+        if *score >= SCORE_BANDS[0] && reference.terms.contains(&*hit.query) {
             let (start, end, recording) = (hit.span.start, hit.span.end, names[*recording]);
             let line = json!({"query": hit.query, "recording": recording, "start": start, "end": end, "score": score, "heard": hit.heard});
             lines += &format!("{line}\n");

@@ -7,7 +7,7 @@ use earmark_lattice::Word;
 const LINE_WIDTH: usize = 42;
 const LONGEST_CUE: Length = Length::from_millis(7000);
 /// A pause this long ends a cue; the recogniser writes no punctuation that could.
-const PAUSE: Length = Length::from_millis(600);
+const PAUSE: Length = Length::from_millis(450);
 
 /// One subtitle.
 #[derive(Clone, Debug, PartialEq, Eq)]

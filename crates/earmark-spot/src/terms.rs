@@ -99,13 +99,17 @@ impl Terms {
 
     /// The labels of terms that are too short to trust: expect both false hits and misses.
     pub fn too_short(&self) -> Vec<&str> {
-        let is_short = |form: &&Form| {
-            form.ending == Ending::AsTyped && form.keys.sounds[0].len() < FEWEST_TRUSTED_PHONES
-        };
-        let mut labels: Vec<_> =
-            self.0.forms.iter().filter(is_short).map(|form| &*self.0.labels[form.keyword]).collect();
-        labels.dedup();
-        labels
+        let mut is_short = vec![true; self.0.labels.len()];
+        for form in self.0.forms.iter().filter(|form| form.ending == Ending::AsTyped) {
+            is_short[form.keyword] &= form.keys.sounds[0].len() < FEWEST_TRUSTED_PHONES;
+        }
+        self.0
+            .labels
+            .iter()
+            .zip(is_short)
+            .filter(|(_, is_short)| *is_short)
+            .map(|(label, _)| &**label)
+            .collect()
     }
 
     /// Every form that is searched for, as words. Initials are in capitals.

@@ -22,6 +22,7 @@ pub(super) struct Log {
     /// Faults of these codecs, which are not being decoded, do not matter.
     other_codecs: Vec<String>,
     has_video: bool,
+    is_remote: bool,
     length_is_estimated: bool,
     decoding: bool,
     cut_short: Option<String>,
@@ -32,8 +33,8 @@ pub(super) struct Log {
 
 impl Log {
     /// Reads to the end, sending the source's description as soon as decoding starts.
-    pub fn read(stderr: impl Read, track: NonZeroUsize, started: Sender<MediaInfo>) -> Self {
-        let mut log = Self::default();
+    pub fn read(stderr: impl Read, track: NonZeroUsize, is_remote: bool, started: Sender<MediaInfo>) -> Self {
+        let mut log = Self { is_remote, ..Self::default() };
         log.info.track = track.get();
         for line in BufReader::new(stderr).split(b'\n').map_while(Result::ok) {
             let was_decoding = log.decoding;
@@ -63,7 +64,14 @@ impl Log {
         if concerns("NULL") || self.other_codecs.iter().any(|codec| concerns(codec)) {
             return;
         }
-        self.length_is_estimated |= message.starts_with("Estimating duration");
+        // A response of no stated length ends when the server says so, which ffmpeg calls premature
+        // and an I/O error. A real fault of the network comes with a line of its own.
+        let is_plain_end =
+            message.ends_with(&format!("should be {}", u64::MAX)) || message.ends_with("Input/output error");
+        if self.is_remote && is_plain_end && (self.decoding || message.contains("should be")) {
+            return;
+        }
+        self.length_is_estimated |= message.contains("bitrate") && message.contains("duration");
         if CUT_SHORT.iter().any(|sign| message.contains(sign)) {
             self.cut_short.get_or_insert_with(|| message.to_owned());
         }

@@ -90,7 +90,8 @@ impl Decoder {
         let stderr = ffmpeg.0.stderr.take().expect("stderr is piped");
 
         let (info_sender, info) = crossbeam_channel::bounded(1);
-        let log = thread::spawn(move || Log::read(stderr, track, info_sender));
+        let is_remote = matches!(source, Source::Url(_));
+        let log = thread::spawn(move || Log::read(stderr, track, is_remote, info_sender));
         let (piece_sender, pieces) = crossbeam_channel::bounded(PIECES_AHEAD);
         thread::spawn(move || {
             if let Err(error) = read_pieces(stdout, &piece_sender) {

@@ -1,13 +1,13 @@
 //! Multi-head self-attention with relative positions, as in Transformer-XL.
 
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
-use rten_simd::SimdOp;
+use rten_simd::{SimdOp, SimdUnaryOp};
 use rten_tensor::prelude::*;
 use rten_tensor::{Matrix, NdTensorView};
-use rten_vecmath::Softmax;
+use rten_vecmath::{Exp, Sum};
 
 use super::linear::PANEL;
-use super::{Activation, Linear, Panels, Quantised, vectorised};
+use super::{Activation, Linear, Panels, Quantised, Scratch, vectorised};
 use crate::store::Tensors;
 
 /// Distances in one packed strip. A query meets only the strips that hold distances it needs.
@@ -73,7 +73,7 @@ impl Positions {
     /// Writes to `scores`, `[frames, frames]`, each query's score for its distance from each frame.
     fn score(&self, head: usize, queries: Matrix, scores: &mut [f32]) {
         let (frames, zero_column) = (queries.size(0), self.most_frames - 1);
-        let mut product = vec![0.0; frames * STRIP];
+        let mut product = Scratch::new(frames * STRIP);
         for (index, strip) in self.strips[head].iter().enumerate() {
             let (first, width) = (index * STRIP, GemmInputB::Packed(strip).cols());
             // Query `row` and frame `frame` meet in column `zero_column + frame − row`.
@@ -104,7 +104,7 @@ pub(crate) fn attend([queries, keys, values]: [&Panels; 3], positions: &Position
     Panels::build([frames, width], head_width, |head, out| {
         let columns = head * head_width..(head + 1) * head_width;
         let queries = queries.columns(columns.clone()).to_slice();
-        let mut scores = vec![0.0; frames * frames];
+        let mut scores = Scratch::new(frames * frames);
         // `out` has the queries' shape, and is free until the end.
         let biased = |bias: &[f32], out: &mut [f32]| {
             vectorised(
@@ -125,12 +125,31 @@ pub(crate) fn attend([queries, keys, values]: [&Panels; 3], positions: &Position
         let keys = GemmInputB::Unpacked(keys.columns(columns.clone()).transposed());
         multiply(&mut scores, NdTensorView::from_data([frames, head_width], &*out), keys, 1.0);
 
-        for row in scores.chunks_mut(frames) {
-            Softmax::new_mut(row).dispatch();
-        }
+        // Softmax, with the division left until the rows are short.
+        scores.chunks_mut(frames).for_each(subtract_largest);
+        Exp {}.map_mut(&mut scores);
         let weights = NdTensorView::from_data([frames, frames], &scores[..]);
         multiply(out, weights, GemmInputB::Unpacked(values.columns(columns.clone())), 0.0);
+        for (out, weights) in out.chunks_mut(head_width).zip(scores.chunks(frames)) {
+            let factor = Sum::new(weights).dispatch().recip();
+            out.iter_mut().for_each(|value| *value *= factor);
+        }
     })
+}
+
+/// Stops far enough below zero to weigh nothing, and above where `exp` gives slow subnormals.
+fn subtract_largest(row: &mut [f32]) {
+    // Flipping a negative float's lower bits makes floats sort as integers, whose maximum vectorises.
+    let ordered = |bits: i32| bits ^ ((bits >> 31) & i32::MAX);
+    vectorised(
+        #[inline(always)]
+        || {
+            let largest =
+                row.iter().fold(i32::MIN, |largest, value| largest.max(ordered(value.to_bits() as i32)));
+            let largest = f32::from_bits(ordered(largest) as u32);
+            row.iter_mut().for_each(|value| *value = (*value - largest).max(-50.0));
+        },
+    );
 }
 
 /// `out = a · b + beta · out`.

@@ -9,7 +9,7 @@ use rten_simd::SimdUnaryOp;
 use rten_tensor::{Matrix, NdTensorView};
 use rten_vecmath::Silu;
 
-use super::vectorised;
+use super::{Scratch, vectorised};
 use crate::store::Tensors;
 
 /// Columns computed at a time. A panel's output is scaled and activated while it is still in cache.
@@ -87,7 +87,7 @@ fn quantise_row(values: &[f32], bytes: &mut [u8]) -> (f32, u8) {
 
 /// A matrix stored as consecutive row-major panels of up to `width` columns.
 pub(crate) struct Panels {
-    values: Vec<f32>,
+    values: Scratch,
     rows: usize,
     width: usize,
 }
@@ -95,7 +95,7 @@ pub(crate) struct Panels {
 impl Panels {
     /// A matrix whose panels `fill` writes, given each one's index.
     pub fn build([rows, columns]: [usize; 2], width: usize, fill: impl Fn(usize, &mut [f32]) + Sync) -> Self {
-        let mut values = vec![0.0; rows * columns];
+        let mut values = Scratch::new(rows * columns);
         values.par_chunks_mut(rows * width).enumerate().for_each(|(index, panel)| fill(index, panel));
         Self { values, rows, width }
     }
@@ -202,5 +202,43 @@ impl Linear {
                 Silu {}.map_mut(panel);
             }
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Run under `qemu-x86_64 -cpu Haswell`, this covers processors without VNNI.
+    #[test]
+    fn the_largest_products_do_not_saturate() {
+        let weights = vec![largest_weight(); 64 * 3];
+        let panel = GEMM.with(|gemm| gemm.prepack_b(NdTensorView::from_data([64, 3], &weights[..])));
+        let layer = Linear {
+            panels: vec![panel],
+            scales: vec![1.0 / f32::from(largest_weight()); 3],
+            bias: vec![0.5; 3],
+        };
+        let mut row = [0.0; 3];
+        layer
+            .apply(&Quantised::from_rows([2, 64], |_, out| out.fill(1.0)), Activation::None)
+            .copy_row(1, &mut row);
+        assert!(row.iter().all(|sum| (sum - 64.5).abs() < 0.01), "{row:?}");
+    }
+
+    #[test]
+    fn a_quantised_row_is_within_half_a_step() {
+        let mut rng = fastrand::Rng::with_seed(0);
+        for (low, high) in [(-3.0, 5.0), (2.0, 9.0), (-7.0, -1.0), (0.0, 0.0)] {
+            let values: Vec<f32> = (0..101).map(|_| low + (high - low) * rng.f32()).collect();
+            let mut bytes = vec![0; values.len()];
+            let (scale, zero) = quantise_row(&values, &mut bytes);
+            let error =
+                |(value, byte): (&f32, &u8)| (value - scale * (f32::from(*byte) - f32::from(zero))).abs();
+            assert!(
+                values.iter().zip(&bytes).map(error).all(|error| error <= 0.501 * scale),
+                "from {low} to {high}"
+            );
+        }
     }
 }

@@ -6,7 +6,7 @@ use rten_vecmath::{Sigmoid, Silu};
 
 use super::config::Config;
 use crate::layers::{
-    Activation, Depthwise, LayerNorm, Linear, Panels, Positions, Quantised, attend, vectorised,
+    Activation, Depthwise, LayerNorm, Linear, Panels, Positions, Quantised, Scratch, attend, vectorised,
 };
 use crate::store::Tensors;
 
@@ -111,9 +111,8 @@ impl Convolution {
         let doubled = self.gated.apply(&self.norm.quantised(hidden), Activation::None);
         let [frames, width] = [doubled.shape()[0], doubled.shape()[1] / 2];
 
-        let mut padded = vec![0.0; (frames + self.taps - 1) * width];
-        let rows = padded[self.taps / 2 * width..].par_chunks_mut(width).take(frames).enumerate();
-        rows.for_each_init(
+        let mut gated = Scratch::new(frames * width);
+        gated.par_chunks_mut(width).enumerate().for_each_init(
             || vec![0.0; 2 * width],
             |both, (frame, out)| {
                 doubled.copy_row(frame, both);
@@ -130,7 +129,9 @@ impl Convolution {
                 );
             },
         );
-        let rows: Vec<&[f32]> = padded.chunks(width).collect();
+        let zeros = vec![0.0; width];
+        let padding = || std::iter::repeat_n(&zeros[..], self.taps / 2);
+        let rows: Vec<&[f32]> = padding().chain(gated.chunks(width)).chain(padding()).collect();
         let mixed = Quantised::from_rows([frames, width], |frame, out| {
             self.depthwise.apply(&rows[frame..frame + self.taps], out);
             Silu {}.map_mut(out);

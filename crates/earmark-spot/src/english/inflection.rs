@@ -132,7 +132,7 @@ mod tests {
             ("volvo", "volvos", true),
             ("new", "news", false),
             ("hi", "his", false),
-            ("german", "germen", false),
+            ("human", "humen", false),
         ];
         for (word, plural, expected) in cases {
             assert_eq!(

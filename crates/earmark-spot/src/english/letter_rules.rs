@@ -7,7 +7,7 @@
 #[rustfmt::skip]
 const RULES: &[(&str, &str, &str)] = &[
     ("^kn", "", "n"), ("^gn", "", "n"), ("^wr", "", "r"), ("^ps", "", "s"), ("^pf", "", "f"), ("^mc", "", "m^k"),
-    ("^ng", "aeiouy", "n"), ("^nk", "", "Enk"), ("^mb", "", "Emb"), ("^nd", "", "End"), ("^ht", "", "t"),
+    ("^ng", "aeiouy", "n"), ("^ht", "", "t"),
     ("^xi", "aeou", "S"), ("^x", "iu", "S"), ("^x", "", "z"), ("^gh", "", "g"), ("^eu", "", "yu"),
     ("tion", "", "S^n"), ("ssion", "", "S^n"), ("sion", "", "Z^n"), ("cian", "", "S^n"), ("ture", "$s", "C^r"),
     ("cial", "", "S^l"), ("tial", "", "S^l"), ("cious", "", "S^s"), ("tious", "", "S^s"), ("ous", "$", "^s"),
