@@ -61,7 +61,10 @@ def main() -> None:
     # The extractor adds one frame of padding, which the mask hides from the model.
     features = torch.as_tensor(inputs["input_features"])[:, : int(inputs["attention_mask"].sum())]
     golden = {"samples": samples, "features": features[0]}
-    for name, model in ("tiny", tiny_model()), ("real", ParakeetForCTC.from_pretrained(REAL, dtype=torch.float32)):
+    for name, model in (
+        ("tiny", tiny_model()),
+        ("real", ParakeetForCTC.from_pretrained(REAL, dtype=torch.float32)),
+    ):
         with torch.no_grad():
             golden[name] = model(input_features=features).logits[0].log_softmax(-1)
     save_file({name: tensor.contiguous() for name, tensor in golden.items()}, FIXTURES / "golden.safetensors")

@@ -7,6 +7,7 @@ mod loudness;
 mod mel;
 mod source;
 mod time;
+mod voicing;
 mod window;
 
 pub use decode::{Decoder, MediaInfo, Piece, require_ffmpeg};

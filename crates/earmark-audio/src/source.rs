@@ -15,7 +15,7 @@ const NOT_RECORDINGS: &str = "ass bmp csv ctm cue db doc docx gif heic htm html 
     xml yaml yml";
 
 /// One recording to listen to.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub enum Source {
     /// An audio or video file. A folder is expanded by [`Source::expand`].
     File(PathBuf),
@@ -79,8 +79,12 @@ impl Source {
     /// The password in a URL of the form `scheme://user:password@host/`.
     pub(crate) fn password(&self) -> Option<&str> {
         let Self::Url(url) = self else { return None };
-        let authority = url.split_once("://")?.1.split(['/', '?', '#']).next()?;
-        Some(authority.rsplit_once('@')?.0.split_once(':')?.1)
+        let rest = url.split_once("://")?.1;
+        let authority = rest.split(['/', '?', '#']).next()?;
+        // A password that holds one of those marks cuts the authority short, leaving a false port.
+        let after_colon = authority.rsplit_once(':')?.1;
+        let is_whole = authority.contains(['@', ']']) || after_colon.parse::<u16>().is_ok();
+        Some(if is_whole { authority } else { rest }.rsplit_once('@')?.0.split_once(':')?.1)
     }
 
     /// `text` with this source's password, if it has one, blanked out.
@@ -108,6 +112,13 @@ impl fmt::Display for Source {
     }
 }
 
+/// As [`fmt::Display`], so that no log gets the password either.
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&self.to_string(), f)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -123,6 +134,7 @@ mod tests {
 
     #[test]
     fn a_password_is_never_shown() {
+        assert_eq!(format!("{:?}", Source::parse("http://me:pa#s/s@host/")), "\"http://me:***@host/\"");
         assert_eq!(Source::parse("http://me:p@ss@host:80/a@b").to_string(), "http://me:***@host:80/a@b");
         assert_eq!(Source::parse("http://host:80/a:b@c").to_string(), "http://host:80/a:b@c");
     }

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::loudness::{Loudness, sliding};
+use crate::loudness::{Loudness, runs, sliding};
 use crate::{HOP, Length, Span, Time};
 
 // Lengths in 10 ms frames. The first four count only the frames that are kept.
@@ -89,7 +89,8 @@ impl Segmenter {
         let audio = &self.held[..self.held.len().min(HORIZON * HOP)];
         let loudness = Loudness::of(audio);
         let count = loudness.energy.len();
-        let pauses = pauses(&loudness);
+        let mut pauses = runs(count, |frame| loudness.is_pause(frame));
+        pauses.retain(|pause| pause.len() >= SHORTEST_PAUSE);
         let mut kept = kept_frames(&pauses, count);
 
         let cut = if is_last_stretch && kept.len() <= LONGEST {
@@ -122,16 +123,6 @@ impl Segmenter {
         self.lead = overlap;
         window
     }
-}
-
-fn pauses(loudness: &Loudness) -> Vec<Range<usize>> {
-    let flags: Vec<bool> = (0..loudness.energy.len()).map(|frame| loudness.is_pause(frame)).collect();
-    let mut end = 0;
-    let runs = flags.chunk_by(|a, b| a == b).filter_map(|run| {
-        end += run.len();
-        (run[0] && run.len() >= SHORTEST_PAUSE).then_some(end - run.len()..end)
-    });
-    runs.collect()
 }
 
 fn kept_frames(pauses: &[Range<usize>], count: usize) -> Vec<usize> {

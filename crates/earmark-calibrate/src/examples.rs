@@ -17,8 +17,17 @@ const MOST_USES: usize = 40;
 const PHRASE_SHARES: [(usize, usize); 3] = [(2, 4), (3, 10), (4, 10)];
 /// For each spoken word, this many terms are never spoken: common ones and rare ones. They set
 /// how often a searched term is expected to be absent.
-const ABSENT_SHARES: [(bool, f32); 2] = [(false, 0.14), (true, 0.02)];
+const ABSENT_SHARES: [(bool, f32); 2] = [(false, 0.35), (true, 0.01)];
+/// And this many are rare spellings of words that are spoken.
+const HOMOPHONE_SHARE: f32 = 0.12;
 const RARE_ZIPF: f32 = 3.3;
+
+pub struct TrainingTerms {
+    all: Terms,
+    /// These count only where their own sound was heard. Elsewhere they would be a crowd of absent
+    /// names, each chosen to be near a spoken word.
+    homophones: BTreeSet<String>,
+}
 
 pub struct Example {
     pub hit: Hit,
@@ -30,7 +39,7 @@ pub struct Example {
 }
 
 /// The set's terms, and thousands more made from its words: a few hundred would fit too few names.
-pub fn training_terms(reference: &Reference) -> Result<Terms> {
+pub fn training_terms(reference: &Reference) -> Result<TrainingTerms> {
     let mut rng = Rng::with_seed(1);
     let mut uses = BTreeMap::new();
     for (word, _) in reference.words.values().flatten() {
@@ -42,21 +51,40 @@ pub fn training_terms(reference: &Reference) -> Result<Terms> {
     let mut texts: BTreeSet<String> =
         uses.keys().filter(|word| is_searchable(word)).map(|&word| word.to_owned()).collect();
     let word_count = texts.len() as f32;
+    let dictionary: BTreeMap<_, _> =
+        dictionary_words().map(|(word, zipf, sound)| (word, (zipf, sound))).collect();
+    let is_rare = |word: &str| dictionary.get(word).is_none_or(|&(zipf, _)| zipf < RARE_ZIPF);
     for (length, one_in) in PHRASE_SHARES {
         for run in reference.words.values().flat_map(|words| words.windows(length)) {
-            if is_searchable(&run[0].0) && is_searchable(&run[length - 1].0) && rng.usize(..one_in) == 0 {
+            let ends = [&*run[0].0, &*run[length - 1].0];
+            // Pairs with a rare word are mostly full names, which matter too much to sample.
+            let is_wanted = rng.usize(..one_in) == 0 || (length == 2 && ends.into_iter().any(is_rare));
+            if is_wanted && ends.into_iter().all(is_searchable) {
                 texts.insert(run.iter().map(|(word, _)| word.as_str()).collect::<Vec<_>>().join(" "));
             }
         }
     }
-    for (is_rare, share) in ABSENT_SHARES {
-        let unspoken = dictionary_words().filter(|&(word, zipf)| {
-            is_plain(word) && !uses.contains_key(word) && (zipf < RARE_ZIPF) == is_rare
-        });
+    let sounds: BTreeSet<_> =
+        texts.iter().filter_map(|word| Some(dictionary.get(word.as_str())?.1)).collect();
+    let homophones = dictionary.iter().filter(|&(word, (_, sound))| {
+        is_plain(word)
+            && word.len() >= 5
+            && is_rare(word)
+            && !uses.contains_key(word)
+            && !sound.is_empty()
+            && sounds.contains(sound)
+    });
+    let homophones = rng.choose_multiple(homophones, (HOMOPHONE_SHARE * word_count) as usize);
+    let homophones: BTreeSet<String> = homophones.into_iter().map(|(&word, _)| word.to_owned()).collect();
+    texts.extend(homophones.iter().cloned());
+    for (wants_rare, share) in ABSENT_SHARES {
+        let unspoken = dictionary
+            .keys()
+            .filter(|word| is_plain(word) && !uses.contains_key(*word) && is_rare(word) == wants_rare);
         texts.extend(
             rng.choose_multiple(unspoken, (share * word_count) as usize)
                 .into_iter()
-                .map(|(word, _)| word.to_owned()),
+                .map(|&word| word.to_owned()),
         );
     }
     for term in &reference.terms {
@@ -67,12 +95,15 @@ pub fn training_terms(reference: &Reference) -> Result<Terms> {
     let made = texts.iter().filter_map(|text| text.parse().ok());
     let mut options = SpotOptions::default();
     options.min_score = 0.0;
-    Ok(Terms::new(&own.into_iter().chain(made).collect::<Vec<_>>(), options)?)
+    Ok(TrainingTerms {
+        all: Terms::new(&own.into_iter().chain(made).collect::<Vec<_>>(), options)?,
+        homophones,
+    })
 }
 
 /// Every candidate in `recordings`, which play `tempo` times as fast as the reference.
 pub fn collect(
-    terms: &Terms,
+    terms: &TrainingTerms,
     recordings: &[(String, Vec<Block>)],
     reference: &Reference,
     copy: usize,
@@ -83,16 +114,15 @@ pub fn collect(
         let recording = recording.with_context(|| format!("words.ctm has no recording {name}"))?;
         let example = |hit: Hit| {
             let time = Time::from_seconds(hit.span.middle().seconds() * tempo);
-            // Nothing in the sound tells "Meghan" from "Megan", and whoever seeks one wants both.
-            let evidence = &hit.evidence;
-            let is_same_name =
-                evidence.sound_errors == 0.0 && !evidence.same_letters && evidence.term_zipf < 3.5;
-            let is_right = reference
-                .judge(&hit.query, &hit.form, name, time)
-                .filter(|&is_right| is_right || !is_same_name);
+            let mut is_right = reference.judge(&hit.query, &hit.form, name, time);
+            // Whoever seeks "Rebekah" must be shown "Rebecca", since nothing in the sound tells them apart.
+            if is_right == Some(false) && hit.evidence.same_name && !reference.terms.contains(&*hit.query) {
+                is_right = reference.judge(&hit.heard, &hit.heard, name, time);
+            }
             Example { hit, copy, recording, is_right }
         };
-        Ok(Spotter::spot_all(terms, blocks).into_iter().map(example).collect())
+        let counts = |hit: &Hit| hit.evidence.sound_errors == 0.0 || !terms.homophones.contains(&*hit.query);
+        Ok(Spotter::spot_all(&terms.all, blocks).into_iter().filter(counts).map(example).collect())
     };
     let all: Result<Vec<Vec<_>>> = recordings.par_iter().map(of_recording).collect();
     Ok(all?.into_iter().flatten().collect())

@@ -36,7 +36,8 @@ fn stem(path: &Path) -> String {
 
 /// Each recording's name and blocks.
 pub fn listen(audio: &Audio, work: &Path, model: Option<String>) -> Result<Vec<(String, Vec<Block>)>> {
-    let kept = work.join(audio.name());
+    let model_folder = model.as_deref().unwrap_or("default-model").replace(['/', '\\'], "-");
+    let kept = work.join(model_folder).join(audio.name());
     std::fs::create_dir_all(&kept).with_context(|| format!("cannot make {}", kept.display()))?;
     let name_of = |source: &Source| stem(source.to_string().as_ref());
     let file_of = |source: &Source| kept.join(name_of(source) + ".lattice");

@@ -29,7 +29,7 @@ pub enum Event<T> {
     Found(Arc<Recording>, T),
     /// A stretch of the recording has been dealt with. Results for its end may still follow.
     Covered(Arc<Recording>, Span, Coverage),
-    /// The recording has no more results. If it was not whole, an error comes next.
+    /// The recording has no more results. If it was not wholly heard, an error came first.
     Closed(Arc<Recording>),
 }
 

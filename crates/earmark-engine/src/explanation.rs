@@ -36,7 +36,7 @@ impl Focus {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Explanation {
-    /// Places that resemble the term, likeliest first. Around a time they include hits.
+    /// Places that resemble the term, likeliest first. Only around a time do they include hits.
     pub attempts: Vec<Attempt>,
     /// How many hits there were within the focus.
     pub hits: usize,

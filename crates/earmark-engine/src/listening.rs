@@ -42,8 +42,8 @@ impl Listening {
                 if let Some(block) = self.unjoined.take() {
                     self.emit(block);
                 }
-                self.ready.extend(self.recording.take().map(Event::Closed).map(Ok));
                 self.ready.extend(outcome.err().map(Err));
+                self.ready.extend(self.recording.take().map(Event::Closed).map(Ok));
                 self.steps = None;
             }
         }

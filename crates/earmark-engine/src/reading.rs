@@ -84,8 +84,10 @@ type Sent = Result<(), SendError<Step>>;
 
 impl Reader<'_> {
     fn read(&self, recording: Recording, mut decoder: Decoder) -> Sent {
+        let source = recording.source.clone();
         self.steps.send(Step::Opened(recording))?;
         let (mut segmenter, mut position) = (Segmenter::new(Time::ZERO), Time::ZERO);
+        let mut missing = Length::ZERO;
         for piece in &mut decoder {
             match piece {
                 Piece::Samples(samples) => {
@@ -104,13 +106,20 @@ impl Reader<'_> {
                     // Sound that starts after the picture is late, not lost.
                     let coverage = if position == Time::ZERO { Coverage::Skipped } else { Coverage::Damaged };
                     self.steps.send(Step::Unheard(gap, coverage))?;
+                    missing += if coverage == Coverage::Damaged { length } else { Length::ZERO };
                     position = gap.end;
                 }
             }
         }
         segmenter.finish().into_iter().try_for_each(|window| self.send(window))?;
         let kind = if position == Time::ZERO { ErrorKind::NotHeard } else { ErrorKind::PartlyHeard };
-        self.steps.send(Step::Ended(decoder.finish().map_err(|error| Error::new(kind, error))))
+        let mut outcome = decoder.finish().map_err(|error| Error::new(kind, error));
+        if outcome.is_ok() && missing > Length::ZERO {
+            let problem =
+                format!("damaged: {:.1} s of its audio is missing; the rest was heard", missing.seconds());
+            outcome = Err(Error::new(kind, format!("{source}: {problem}")));
+        }
+        self.steps.send(Step::Ended(outcome))
     }
 
     fn send(&self, window: Window) -> Sent {

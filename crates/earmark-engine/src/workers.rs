@@ -1,5 +1,6 @@
 //! The threads that run the recogniser: one window each, which beats sharing one window's products.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
@@ -43,11 +44,15 @@ impl Workers {
                 let (model, whole_pool, busy) = &*shared;
                 for job in &queue {
                     let is_alone = busy.fetch_add(1, Ordering::Relaxed) == 0 && queue.is_empty();
-                    let slots = if is_alone { whole_pool } else { &own_pool }
-                        .install(|| model.recognise(&job.window));
+                    let pool = if is_alone { whole_pool } else { &own_pool };
+                    // A worker that died would leave queued jobs waiting for ever.
+                    let slots =
+                        catch_unwind(AssertUnwindSafe(|| pool.install(|| model.recognise(&job.window))));
                     busy.fetch_sub(1, Ordering::Relaxed);
-                    // Fails only if the caller has stopped listening.
-                    let _ = job.reply.send(slots);
+                    if let Ok(slots) = slots {
+                        // Fails only if the caller has stopped listening.
+                        let _ = job.reply.send(slots);
+                    }
                 }
             });
         }

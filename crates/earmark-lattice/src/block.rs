@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 use crate::{Token, Vocabulary};
 
 /// A slot keeps at most this many tokens…
-const MOST_CHOICES: usize = 8;
+const MOST_CHOICES: usize = 6;
 /// …and none that is more than this many nats less likely than its best.
-const BEAM: f32 = 12.0;
+const BEAM: f32 = 8.0;
 const STEPS_PER_NAT: f32 = 16.0;
 
 /// A token that may have been spoken in a slot.

@@ -94,6 +94,11 @@ impl Calibration {
         Ok(read)
     }
 
+    /// Whether it was fitted for `model`, a hub name or a folder of that name.
+    pub fn suits(&self, model: &str) -> bool {
+        Path::new(model).file_name() == Path::new(&self.model).file_name()
+    }
+
     /// The probability that the candidate is right, to three decimals. With `exact`, a candidate
     /// that only sounds like the term has none.
     pub fn score(&self, evidence: &Evidence, exact: bool) -> Option<f32> {

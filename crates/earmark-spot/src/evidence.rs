@@ -14,11 +14,18 @@ const ABSENT: f32 = -14.0;
 /// Stands for the frequency of no word at all, above that of any.
 const NO_WORD: f32 = 7.0;
 
+/// A name has other spellings if it has this many letters and is this rare. Those are at most this
+/// common, and differ in sound by no more than an unstressed vowel.
+const SHORTEST_NAME: usize = 5;
+const RARE_NAME_ZIPF: f32 = 3.5;
+const COMMON_NAME_ZIPF: f32 = 4.5;
+const SAME_SOUND: f32 = 0.2;
+
 /// Named inputs of a [`Scorer`](crate::Scorer), each within a few units of zero.
 pub type Features = [(&'static str, f32); FEATURE_COUNT];
-pub(crate) const FEATURE_COUNT: usize = 28;
+pub(crate) const FEATURE_COUNT: usize = 31;
 /// This many of the [`Features`], from the first, say nothing of sound.
-pub const LATTICE_FEATURES: usize = 16;
+pub const LATTICE_FEATURES: usize = 18;
 
 /// How well a term fits one place. In a phrase, lengths, frequencies and confidence are those of
 /// the words that differ, so that the words that agree cannot hide them.
@@ -39,6 +46,9 @@ pub struct Evidence {
     pub rival_zipf: f32,
     /// Whether the heard words have exactly the term's letters.
     pub same_letters: bool,
+    /// Whether the term is rare, and a word that may be another spelling of it was heard: "Rebecca"
+    /// for "Rebekah", but not "row" for "Rowe".
+    pub same_name: bool,
     /// Whether a number was heard in place of another. Numbers sound alike, so sound is no evidence.
     pub other_number: bool,
     #[serde(skip)]
@@ -91,6 +101,14 @@ impl Evidence {
         let rival_zipf = least(theirs.iter().map(|word| word.zipf), NO_WORD);
         let best_rivals = said(best).filter(|said| form.words.iter().all(|word| word.text != said.text));
 
+        let agreeing = form.words.iter().filter(|word| !ours.contains(word));
+
+        let same_name = matches!((ours, theirs), ([name], [_]) if name.text.len() >= SHORTEST_NAME)
+            && !same_letters
+            && sound_errors <= SAME_SOUND
+            && term_zipf < RARE_NAME_ZIPF
+            && rival_zipf <= COMMON_NAME_ZIPF;
+
         let length = ours.iter().map(|word| word.text.len()).sum::<usize>().max(3) as f32;
         let each_letter = |amount: f32| (amount / length).clamp(-5.0, 2.0);
         let (term_common, rival_common) = ((term_zipf / 5.0).min(1.1), (rival_zipf / 5.0).min(1.2));
@@ -114,6 +132,11 @@ impl Evidence {
             ("off the best path", (!is_on_best_path).into()),
             ("best path's commonness", least(best_rivals.map(|word| word.zipf), NO_WORD) / 5.0),
             ("best path's confidence", least(best.iter().map(|heard| heard.word.confidence), 1.0)),
+            (
+                "agreeing letters",
+                (agreeing.clone().map(|word| word.text.len()).sum::<usize>() as f32).min(12.0) / 6.0,
+            ),
+            ("agreeing words' commonness", least(agreeing.map(|word| word.zipf), NO_WORD) / 5.0),
             ("lenient fit", fit.lenient.max(-30.0) / 4.0),
             ("lenient fit for each letter", each_letter(fit.lenient)),
             ("strict fit for each letter", each_letter(fit.strict)),
@@ -122,6 +145,7 @@ impl Evidence {
             ("root of sound errors", each_letter(sound_errors).sqrt()),
             ("consonant errors", each_letter(consonant_errors)),
             ("first sound errors", first_errors),
+            ("same name", same_name.into()),
             ("same sound", (sound_errors == 0.0).into()),
             (
                 "one ends the other",
@@ -145,6 +169,7 @@ impl Evidence {
             term_zipf,
             rival_zipf,
             same_letters,
+            same_name,
             other_number,
             features,
         }

@@ -3,8 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::Error;
 use crate::english::{Pronounced, Said, inflections, is_function_word, plurals};
-use crate::{Error, Keyword};
+use crate::keyword::Spelling;
 
 /// Pronunciations kept for a run of words, each of which may have several.
 const MOST_SOUNDS: usize = 6;
@@ -82,6 +83,10 @@ impl Keys {
 pub(crate) struct Form {
     /// The keyword's place in its list.
     pub keyword: usize,
+    /// Tells the keyword's own forms from those of each alias.
+    pub spelling: usize,
+    /// Whether it starts, and whether it ends, with a number that must be matched whole.
+    pub number_edges: [bool; 2],
     pub words: Vec<Pronounced>,
     pub keys: Keys,
     pub ending: Ending,
@@ -90,9 +95,9 @@ pub(crate) struct Form {
 }
 
 impl Form {
-    pub fn all_of(keyword: &Keyword, index: usize, forms: Forms) -> Vec<Form> {
+    pub fn all_of(written: &Spelling, keyword: usize, spelling: usize, forms: Forms) -> Vec<Form> {
         let mut all: Vec<Form> = Vec::new();
-        for reading in &keyword.readings {
+        for reading in &written.readings {
             let mut words: Vec<Pronounced> = Vec::new();
             for said in reading {
                 let word = match said {
@@ -108,10 +113,25 @@ impl Form {
                 .iter()
                 .any(|said| matches!(said, Said::Letters(letters) if is_function_word(letters)));
             let last = words.pop().expect("a reading has words");
-            for (last, ending) in endings(last, forms) {
+            let owner = match reading.last() {
+                Some(Said::Word(word)) if forms == Forms::All => {
+                    word.strip_suffix("'s").filter(|owner| !owner.is_empty())
+                }
+                _ => None,
+            };
+            let owner = owner.map(|owner| (Pronounced::word(owner), Ending::Inflected));
+            for (last, ending) in endings(last, forms).into_iter().chain(owner) {
                 let words = [&words[..], &[last]].concat();
                 let keys = Keys::of(words.iter());
-                all.push(Form { keyword: index, words, keys, ending, has_small_initials });
+                all.push(Form {
+                    keyword,
+                    spelling,
+                    number_edges: written.number_edges,
+                    words,
+                    keys,
+                    ending,
+                    has_small_initials,
+                });
             }
         }
         // Where two forms are alike, the first in this order is the one that is found.

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use crate::Error;
-use crate::english::{Said, readings};
+use crate::english::{Said, number_edges, readings};
 
 /// Characters in a term or an alias.
 const LONGEST_TERM: usize = 200;
@@ -24,8 +24,16 @@ pub(crate) const MOST_WORDS: usize = 32;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Keyword {
     label: String,
-    /// Each way of saying the term or an alias, as words.
-    pub(crate) readings: Vec<Vec<Said>>,
+    pub(crate) spellings: Vec<Spelling>,
+}
+
+/// The term itself, or one alias.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Spelling {
+    /// Each way of saying it, as words.
+    pub readings: Vec<Vec<Said>>,
+    /// Whether it starts, and whether it ends, with a number.
+    pub number_edges: [bool; 2],
 }
 
 impl Keyword {
@@ -33,13 +41,11 @@ impl Keyword {
     pub fn new(term: &str, aliases: &[&str]) -> Result<Self, Error> {
         let label = term.trim().to_owned();
         // A label in another script is fine, so long as an alias says how it sounds.
-        let own = read(&label).or_else(|error| match readings(&label) {
-            Err(_) if !aliases.is_empty() && label.chars().count() <= LONGEST_TERM => Ok(Vec::new()),
-            _ => Err(error),
-        });
-        let all: Result<Vec<_>, _> =
-            [own].into_iter().chain(aliases.iter().map(|alias| read(alias.trim()))).collect();
-        Ok(Self { label, readings: all?.concat() })
+        let is_only_a_label = !aliases.is_empty()
+            && label.chars().count() <= LONGEST_TERM
+            && readings(&label).is_err_and(char::is_alphabetic);
+        let texts = (!is_only_a_label).then_some(term).into_iter().chain(aliases.iter().copied());
+        Ok(Self { spellings: texts.map(|text| read(text.trim())).collect::<Result<_, _>>()?, label })
     }
 
     /// The term as it was typed, which hits carry as their `query`.
@@ -53,7 +59,7 @@ impl Keyword {
     }
 }
 
-fn read(text: &str) -> Result<Vec<Vec<Said>>, Error> {
+fn read(text: &str) -> Result<Spelling, Error> {
     let refuse = |problem: String| Err(Error::new(format!("cannot search for {text:?}: {problem}")));
     if text.chars().count() > LONGEST_TERM {
         let start: String = text.chars().take(40).collect();
@@ -61,12 +67,29 @@ fn read(text: &str) -> Result<Vec<Vec<Said>>, Error> {
             "cannot search for {start:?}…: a term has at most {LONGEST_TERM} characters"
         )));
     }
+    // In a phrase that is all capitals, only OR is more likely an operator than a word.
+    let operators: &[_] =
+        if text.contains(char::is_lowercase) { &["OR", "AND", "NOT", "/"] } else { &["OR", "/"] };
+    if let Some(operator) = operators.iter().find(|operator| text.contains(&format!(" {operator} "))) {
+        return refuse(format!(
+            "{operator} is not an operator here; give each term by itself, or write the phrase as it is said"
+        ));
+    }
     match readings(text) {
         Ok(ways) if ways.is_empty() => refuse("it has no letters or digits".to_owned()),
         Ok(ways) if ways.iter().all(|words| words.len() > MOST_WORDS) => {
             refuse(format!("a term has at most {MOST_WORDS} spoken words; search for a part of it"))
         }
-        Ok(ways) => Ok(ways.into_iter().filter(|words| words.len() <= MOST_WORDS).collect()),
+        Ok(mut ways) => {
+            // What is in brackets need not be said: "World Health Organization (WHO)".
+            if let Some((before, rest)) = text.split_once('(')
+                && let Some((_, after)) = rest.split_once(')')
+            {
+                ways.extend(readings(&format!("{before} {after}")).unwrap_or_default());
+            }
+            ways.retain(|words| words.len() <= MOST_WORDS);
+            Ok(Spelling { readings: ways, number_edges: number_edges(text) })
+        }
         Err('*') => refuse("there are no wildcards; --forms all finds a word's other endings".to_owned()),
         Err('|') => refuse("| only separates aliases, as in `label = one | another`".to_owned()),
         Err(character) => refuse(format!(

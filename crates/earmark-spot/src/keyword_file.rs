@@ -52,6 +52,7 @@ fn parse_line(line: &str) -> Result<Option<Keyword>, Error> {
     // A spreadsheet pads rows with empty cells, and quotes a cell that holds a comma.
     let is_padding = |c: char| c.is_whitespace() || ",;\u{feff}\u{200b}\u{1a}".contains(c);
     let line = without_comment(line.trim_matches(is_padding)).trim_matches(is_padding);
+    let line = without_list_marker(line);
     let quoted = line.strip_prefix(['"', '“']).and_then(|rest| rest.strip_suffix(['"', '”']));
     let cell = quoted
         .filter(|cell| !cell.replace("\"\"", "").contains(['"', '“']))
@@ -70,6 +71,21 @@ fn parse_line(line: &str) -> Result<Option<Keyword>, Error> {
         )));
     }
     text.replacen(term, label.unwrap_or(term), 1).parse().map(Some)
+}
+
+/// Lists pasted from documents come with bullets or numbers.
+fn without_list_marker(line: &str) -> &str {
+    let is_number = |marker: &str| {
+        marker
+            .strip_suffix(['.', ')'])
+            .is_some_and(|digits| digits.len() <= 3 && digits.parse::<u16>().is_ok())
+    };
+    match line.split_once(char::is_whitespace) {
+        Some((marker, rest)) if ["-", "*", "•", "–"].contains(&marker) || is_number(marker) => {
+            rest.trim_start()
+        }
+        _ => line,
+    }
 }
 
 /// A `#` that touches a word is part of the term, as in "Flight #7".
@@ -102,6 +118,8 @@ mod tests {
             format!("# Names\n\n{clean}\n,,\n"),
             each_line(|line| format!("  {line}\u{a0} # why\n")),
             each_line(|line| format!("{line};;\n")),
+            each_line(|line| format!("12.\t{line}\n")),
+            each_line(|line| format!("• {line}\n")),
             each_line(|line| format!("\"{}\",\n", line.trim_matches('"'))),
         ];
         for variant in variants {
@@ -117,6 +135,8 @@ mod tests {
             ("ok\n\n대통령\n", "line 3: cannot search for \"대통령\""),
             ("= alias\n", "no letters or digits"),
             ("Beyonc\u{fffd}\n", "save the file as UTF-8"),
+            ("Zelenskyy OR Putin\n", "OR is not an operator here"),
+            ("Ukrain* = Kyiv\n", "no wildcards"),
             ("# nothing\n", "no terms"),
         ];
         for (text, message) in cases {

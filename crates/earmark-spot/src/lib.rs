@@ -13,6 +13,7 @@ mod explainer;
 mod form;
 mod heard;
 mod hit;
+mod judge;
 mod keyword;
 mod keyword_file;
 mod matcher;

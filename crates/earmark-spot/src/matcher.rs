@@ -24,6 +24,10 @@ pub(crate) struct Match {
 }
 
 impl Match {
+    pub fn overlaps(&self, other: &Match) -> bool {
+        self.slots().start < other.slots().end && other.slots().start < self.slots().end
+    }
+
     pub fn slots(&self) -> Range<usize> {
         self.words[0].word.slots.start..self.words[self.words.len() - 1].word.slots.end
     }
@@ -93,7 +97,8 @@ impl Runs<'_> {
             let is_eligible = count >= fewest_words
                 && (count == self.recent.len() || 2 * keys.size() >= form.keys.size())
                 && may_be(form, heard, keys);
-            let remoteness = is_eligible.then(|| remoteness(&form.keys, keys));
+            let remoteness =
+                is_eligible.then(|| remoteness(&form.keys, keys, form.words.len().saturating_sub(count)));
             best = remoteness
                 .map(|new| (count, new))
                 .filter(|new| best.is_none_or(|best| new.1 < best.1))
@@ -106,7 +111,7 @@ impl Runs<'_> {
     }
 }
 
-fn remoteness(form: &Keys, heard: &Keys) -> f32 {
+fn remoteness(form: &Keys, heard: &Keys, missing_words: usize) -> f32 {
     let by_sound = form
         .sounds
         .iter()
@@ -116,7 +121,8 @@ fn remoteness(form: &Keys, heard: &Keys) -> f32 {
         // Below any inexact match, but still preferring the form that sounds right.
         return by_sound / 100.0 - 1.0;
     }
-    (by_sound + LETTER_COSTS.distance(&form.spelling, &heard.spelling)) / form.size() as f32
+    (by_sound + LETTER_COSTS.distance(&form.spelling, &heard.spelling) + missing_words as f32)
+        / form.size() as f32
 }
 
 /// Rules out words that have the form's letters, or nearly, and are plainly another word.
@@ -133,6 +139,14 @@ fn may_be(form: &Form, heard: &[Arc<Heard>], keys: &Keys) -> bool {
     }
     if matches!(&form.words[..], [only] if !only.is_initials && is_function_word(&only.text))
         && heard.iter().all(|word| word.is_letters())
+    {
+        return false;
+    }
+    // Initials said one by one are not a word that looks like them: "B.T.S." is not "Betts".
+    if keys.letters.len() > 2
+        && keys.letters != form.keys.letters
+        && heard.iter().all(|word| word.is_letters())
+        && !form.words.iter().any(|word| word.is_initials || word.text.len() == 1)
     {
         return false;
     }

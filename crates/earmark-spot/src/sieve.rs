@@ -1,7 +1,8 @@
 //! Picks candidates: the keys that are near some run of heard words.
 //!
-//! Whether a key passes depends only on the keys of the heard words, so an index of those can
-//! find the same candidates. All keys advance together, a vector lane each, as words come in.
+//! Whether a key passes depends only on the heard words' keys, and on which words are sure and
+//! which follow a long pause. Those last can only narrow it, so an index of keys can find every candidate.
+//! All keys advance together, a vector lane each, as words come in.
 
 use std::sync::OnceLock;
 

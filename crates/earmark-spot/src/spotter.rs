@@ -1,32 +1,24 @@
 //! Follows one recording's lattice, slot by slot, and gives out hits.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use earmark_audio::{Length, Span};
+use earmark_audio::Length;
 use earmark_lattice::{Block, Coverage, Slot, Vocabulary, Word, WordReader};
 
-use crate::english::{continues_number, is_scale};
-use crate::form::{Ending, Form};
 use crate::heard::Heard;
+use crate::judge::{CONTEXT_WORDS, Candidate, Judge};
 use crate::keyword::MOST_WORDS;
-use crate::matcher::{Match, Matcher};
+use crate::matcher::Matcher;
 use crate::path::Steps;
 use crate::track::Track;
-use crate::{Attempt, Evidence, Hit, Terms, Verdict};
+use crate::{Attempt, Hit, Terms, Verdict};
 
 /// The paths on which candidates are sought, by the nats that a token may trail the blank. The
 /// best path alone drops many unfamiliar names altogether.
 const EAGERNESS: [f32; 2] = [0.0, 3.0];
-/// Words of context on each side of a hit.
-const CONTEXT_WORDS: usize = 6;
 /// Context stops at a silence this long, so a hit waits no longer for it.
 const LONGEST_PAUSE_IN_CONTEXT: Length = Length::from_millis(4000);
-/// A number goes on only if its next word comes this soon.
-const LONGEST_PAUSE_IN_NUMBER: Length = Length::from_millis(250);
-
-/// A match, and the index of the track that it is on.
-type Candidate = (Match, usize);
 
 /// Finds [`Terms`] in one recording. Hits come in the order in which they end, a few words after
 /// that, and do not depend on where blocks end. Memory does not grow with the recording.
@@ -37,6 +29,8 @@ pub struct Spotter {
     steps: Steps,
     /// For each keyword, its candidates that a later one may yet overlap.
     pending: BTreeMap<usize, Vec<Candidate>>,
+    /// For each keyword, the slot at which its last hit ended.
+    hit_ends: HashMap<usize, usize>,
     settled: Vec<Attempt>,
     keeps_misses: bool,
 }
@@ -59,6 +53,7 @@ impl Spotter {
             tracks,
             steps: Steps::default(),
             pending: BTreeMap::new(),
+            hit_ends: HashMap::new(),
             settled: Vec::new(),
             keeps_misses: true,
         }
@@ -158,76 +153,50 @@ impl Spotter {
                 .count()
         });
         for found in track.matcher.push(&self.terms.0, &track.words, agreed + 1) {
-            let rivals = self.pending.entry(self.terms.0.forms[found.form].keyword).or_default();
-            let slots = found.slots();
-            let overlaps = |rival: &Match| rival.slots().end > slots.start && slots.end > rival.slots().start;
-            let beats = |(rival, track): &Candidate| (found.remoteness, index) < (rival.remoteness, *track);
-            if rivals.iter().all(|rival| !overlaps(&rival.0) || beats(rival)) {
-                rivals.retain(|(rival, _)| !overlaps(rival));
-                rivals.push((found, index));
+            let forms = &self.terms.0.forms;
+            let pending = self.pending.entry(forms[found.form].keyword).or_default();
+            let competes = |rival: &Candidate| {
+                forms[rival.found.form].spelling == forms[found.form].spelling && rival.found.overlaps(&found)
+            };
+            let beats = |rival: &Candidate| (found.remoteness, index) < (rival.found.remoteness, rival.track);
+            if pending.iter().all(|rival| !competes(rival) || beats(rival)) {
+                pending.retain(|rival| !competes(rival));
+                pending.push(Candidate { found, track: index });
             }
         }
     }
 
-    /// Scores the pending candidates that end by slot `end`.
+    /// Scores the pending candidates that end by slot `end`. Of a keyword's overlapping ones, which
+    /// come from different aliases, the best is kept.
     fn settle(&mut self, end: usize) {
-        let mut due = Vec::new();
-        self.pending.retain(|_, candidates| {
-            due.extend(candidates.extract_if(.., |(found, _)| found.slots().end <= end));
-            !candidates.is_empty()
+        let judge = Judge { terms: &self.terms.0, tracks: &self.tracks, steps: &self.steps };
+        let mut settled = Vec::new();
+        self.pending.retain(|&keyword, pending| {
+            while let Some(due) = (0..pending.len())
+                .filter(|&at| pending[at].found.slots().end <= end)
+                .min_by_key(|&at| pending[at].found.slots().end)
+            {
+                let candidate = pending.remove(due);
+                let (slots, judgement) = (candidate.found.slots(), judge.weigh(&candidate));
+                let is_better = |rival: &Candidate| {
+                    rival.found.overlaps(&candidate.found) && judge.weigh(rival).score > judgement.score
+                };
+                let is_taken = self.hit_ends.get(&keyword).is_some_and(|&taken| slots.start < taken);
+                if (judgement.verdict != Verdict::Hit && !self.keeps_misses)
+                    || is_taken
+                    || pending.iter().any(is_better)
+                {
+                    continue;
+                }
+                pending.retain(|rival| !rival.found.overlaps(&candidate.found));
+                if judgement.verdict == Verdict::Hit {
+                    self.hit_ends.insert(keyword, slots.end);
+                }
+                settled.push(((slots.end, slots.start), judge.describe(&candidate.found, judgement)));
+            }
+            !pending.is_empty()
         });
-        due.sort_by_key(|(found, _)| (found.slots().end, found.slots().start));
-        let attempts: Vec<_> = due.iter().filter_map(|candidate| self.judge(candidate)).collect();
-        self.settled.extend(attempts);
+        settled.sort_by_key(|&(slots, _)| slots);
+        self.settled.extend(settled.into_iter().map(|(_, attempt)| attempt));
     }
-
-    fn judge(&self, (found, track): &Candidate) -> Option<Attempt> {
-        let (form, options, slots) = (&self.terms.0.forms[found.form], self.terms.options(), found.slots());
-        let [own_before, _, own_after] = self.tracks[*track].split(&slots);
-        let (previous, next) = (own_before.last().map(Arc::as_ref), own_after.first().map(Arc::as_ref));
-        let [before, within, after] = self.tracks[0].split(&slots);
-        let evidence =
-            Evidence::gather(form, &found.words, within, self.steps.around(&slots, previous, next));
-        let (verdict, score) = match options.calibration.score(&evidence, options.exact) {
-            _ if form.ending == Ending::Unwanted => (Verdict::UnwantedForm, 0.0),
-            _ if is_part_of_longer_number(form, previous, &found.words, next) => (Verdict::LongerNumber, 0.0),
-            None => (Verdict::NotInLattice, 0.0),
-            Some(score) if score < options.min_score => (Verdict::LowScore, score),
-            Some(score) => (Verdict::Hit, score),
-        };
-        if verdict != Verdict::Hit && !self.keeps_misses {
-            return None;
-        }
-        let text = |words: &[Arc<Heard>]| {
-            words.iter().map(|heard| heard.word.text.as_str()).collect::<Vec<_>>().join(" ")
-        };
-        let hit = Hit {
-            query: self.terms.0.labels[form.keyword].clone(),
-            span: Span::new(found.words[0].word.span.start, found.words[found.words.len() - 1].word.span.end),
-            score,
-            heard: text(&found.words),
-            before: text(&before[before.len().saturating_sub(CONTEXT_WORDS)..]),
-            after: text(&after[..after.len().min(CONTEXT_WORDS)]),
-            form: form.to_string(),
-            evidence,
-        };
-        Some(Attempt { hit, verdict })
-    }
-}
-
-fn is_part_of_longer_number(
-    form: &Form,
-    previous: Option<&Heard>,
-    heard: &[Arc<Heard>],
-    next: Option<&Heard>,
-) -> bool {
-    let joins = |a: &Heard, b: &Heard| {
-        a.pause_before(b) <= LONGEST_PAUSE_IN_NUMBER
-            && continues_number(&a.said[a.said.len() - 1].text, &b.said[0].text)
-    };
-    // "Million" and "million people" are found in any amount.
-    let starts_with_scale = is_scale(&form.words[0].text);
-    let joins_previous = previous.is_some_and(|previous| joins(previous, &heard[0]));
-    let joins_next = next.is_some_and(|next| joins(&heard[heard.len() - 1], next));
-    !starts_with_scale && (joins_previous || joins_next)
 }

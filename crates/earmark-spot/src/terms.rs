@@ -73,7 +73,9 @@ impl Terms {
                 labels.push(keyword.label().into());
                 labels.len() - 1
             });
-            forms.extend(Form::all_of(keyword, place, options.forms));
+            for spelling in &keyword.spellings {
+                forms.extend(Form::all_of(spelling, place, forms.len(), options.forms));
+            }
         }
         let spellings = forms.iter().enumerate().map(|(id, form)| (form.keys.spelling.clone(), id));
         let sounds = forms
@@ -97,19 +99,15 @@ impl Terms {
         &self.0.options
     }
 
-    /// The labels of terms that are too short to trust: expect both false hits and misses.
+    /// The labels of terms that are too short to trust, or have an alias that is: expect both false hits and misses.
     pub fn too_short(&self) -> Vec<&str> {
-        let mut is_short = vec![true; self.0.labels.len()];
-        for form in self.0.forms.iter().filter(|form| form.ending == Ending::AsTyped) {
-            is_short[form.keyword] &= form.keys.sounds[0].len() < FEWEST_TRUSTED_PHONES;
-        }
-        self.0
-            .labels
-            .iter()
-            .zip(is_short)
-            .filter(|(_, is_short)| *is_short)
-            .map(|(label, _)| &**label)
-            .collect()
+        let is_short =
+            |form: &Form| form.ending != Ending::AsTyped || form.keys.sounds[0].len() < FEWEST_TRUSTED_PHONES;
+        let spellings =
+            self.0.forms.chunk_by(|a, b| a.spelling == b.spelling).filter(|forms| forms.iter().all(is_short));
+        let mut labels: Vec<_> = spellings.map(|forms| &*self.0.labels[forms[0].keyword]).collect();
+        labels.dedup();
+        labels
     }
 
     /// Every form that is searched for, as words. Initials are in capitals.

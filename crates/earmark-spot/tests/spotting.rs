@@ -44,6 +44,7 @@ fn a_term_matches_whole_words_in_any_case() {
             ("O'Brien", "said obrien", "obrien"),
             ("Beyonce", "said Beyoncé", "Beyoncé"),
             ("Beyoncé", "said beyonce", "beyonce"),
+            ("Zelenskyy (Ukraine)", "said zelenskyy today", "zelenskyy"),
             ("Labour party", "the labor party", "labor party"),
             (
                 "to be or not to be that is the question",
@@ -72,7 +73,11 @@ fn forms_choose_the_endings_that_count() {
     );
     check(
         |options| options.forms = Forms::All,
-        &[("votes", "a vote for voting", "vote/voting"), ("strike", "they struck", "struck")],
+        &[
+            ("votes", "a vote for voting", "vote/voting"),
+            ("strike", "they struck", "struck"),
+            ("Britain's", "in britain", "britain"),
+        ],
     );
 }
 
@@ -89,6 +94,15 @@ fn numbers_and_initials_match_as_they_are_said() {
             ("2020", "in twenty twenty one", ""),
             ("2021", "in two thousand and twenty one", "two thousand and twenty one"),
             ("2015", "in twenty fifty", ""),
+            ("$5 million", "one hundred and five million dollars", ""),
+            ("$1 million", "half a million dollars", ""),
+            ("2000", "in two thousand and eight", ""),
+            ("rose by 2", "it rose by two point five", ""),
+            ("84", "in nineteen eighty four", ""),
+            ("2020", "in twenty twenty twenty people died", "twenty twenty"),
+            ("COVID-19", "with covid nineteen twenty people died", "covid nineteen"),
+            ("Six Nations", "the twenty twenty six nations", "six nations"),
+            ("Betts", "the band b t s", ""),
             ("U.N.", "the u n and the un", "u n/un"),
             ("FBI", "the f b i and the fbi", "f b i/fbi"),
             ("NATO", "joined nato", "nato"),
@@ -107,12 +121,19 @@ fn numbers_and_initials_match_as_they_are_said() {
 fn names_are_found_by_sound_unless_exact() {
     let cases = [
         ("Zelenskyy", "president zelen[sk|sc:0.3]y said", "zelensky"),
-        ("Nkengasong", "john [k|g:0.4]enge[s|z:0.3]ong said", "kengesong"),
+        ("Nkengasong", "john [en|in:0.4]keng[i|e:0.4]song said", "enkengisong"),
+        ("Rebekah", "said reb[e|i:0.1]cca today", "rebecca"),
         ("Khashoggi", "jamal [ka|ko:0.4]sho[g|j:0.3]i was", "kashogi"),
     ];
     check(|_| (), &cases);
     check(|options| options.exact = true, &cases.map(|(term, text, _)| (term, text, "")));
     check(|_| (), &[("Zelenskyy", "the landscape of the sky", "")]);
+}
+
+#[test]
+fn a_full_name_is_matched_whole_though_one_word_is_garbled() {
+    let every_candidate = |options: &mut SpotOptions| options.min_score = 0.0;
+    check(every_candidate, &[("Xi Jinping", "met [z|s:0.4]xi jinping in", "zxi jinping")]);
 }
 
 #[test]
@@ -138,8 +159,27 @@ fn aliases_report_under_their_label() {
 }
 
 #[test]
+fn one_mention_is_one_hit_however_many_aliases_fit_it() {
+    let long = "united nations high commissioner for refugees and human rights office today";
+    let terms = Terms::parse([format!("UN = United Nations | {long} | Nations")]).unwrap();
+    assert_eq!(Spotter::spot_all(&terms, [&synthetic::frames(&format!("the {long} said"))]).len(), 1);
+}
+
+#[test]
+fn an_alias_never_lowers_a_score() {
+    let score = |term| {
+        Spotter::spot_all(
+            &terms(term, |options| options.min_score = 0.0),
+            [&synthetic::frames("in k[i|y:0.4]ev today")],
+        )[0]
+        .score
+    };
+    assert!(score("Kyiv = Kiev | Keev") >= score("Kyiv").max(score("Kiev")));
+}
+
+#[test]
 fn short_terms_are_flagged() {
-    assert_eq!(Terms::parse(["go", "rain", "UN", "eye"]).unwrap().too_short(), ["go", "eye"]);
+    assert_eq!(Terms::parse(["go", "rain", "UN", "Kyiv = in"]).unwrap().too_short(), ["go", "Kyiv"]);
 }
 
 #[test]

@@ -9,7 +9,11 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use earmark_engine::{Calibration, DEFAULT_MIN_SCORE, Forms, SpotOptions, TermError, Time};
 
-use crate::output::Format;
+use crate::output::{Format, tell};
+
+fn count(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse().map_err(|_| "it must be a whole number from 1 up")
+}
 
 /// Finds the moments where a keyword is spoken in broadcast news.
 #[derive(Parser)]
@@ -48,7 +52,7 @@ pub struct Spot {
     #[arg(short, long = "file", value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// Stop after this many hits
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = count)]
     pub limit: Option<NonZeroUsize>,
     /// How to print hits
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
@@ -94,7 +98,7 @@ pub struct Explain {
     #[arg(long, value_name = "TIME")]
     pub at: Option<Time>,
     /// How many nearest misses to list
-    #[arg(long, value_name = "N", default_value = "5", conflicts_with = "at")]
+    #[arg(long, value_name = "N", value_parser = count, default_value = "5", conflicts_with = "at")]
     pub limit: NonZeroUsize,
     /// How to print the explanation
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
@@ -124,11 +128,17 @@ pub struct Matching {
 }
 
 impl Matching {
-    pub fn options(&self) -> Result<SpotOptions, TermError> {
+    pub fn options(&self, listening: &Listening) -> Result<SpotOptions, TermError> {
         let mut options = SpotOptions::default();
         (options.min_score, options.exact, options.forms) = (self.min_score, self.exact, self.forms);
         if let Some(path) = &self.calibration {
             options.calibration = Arc::new(Calibration::read(path)?);
+        }
+        if let Some(model) = listening.model.as_ref().filter(|model| !options.calibration.suits(model)) {
+            tell(format!(
+                "warning: scores are calibrated for {}, and may mean little for {model}",
+                options.calibration.model
+            ));
         }
         Ok(options)
     }
@@ -138,7 +148,7 @@ impl Matching {
 #[command(next_help_heading = "Listening")]
 pub struct Listening {
     /// The audio track to hear, counted from 1 [default: 1]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = count)]
     pub track: Option<NonZeroUsize>,
     /// The language spoken
     #[arg(long, default_value = "en", value_parser = ["en"], ignore_case = true)]
@@ -147,6 +157,6 @@ pub struct Listening {
     #[arg(long, value_hint = ValueHint::DirPath)]
     pub model: Option<String>,
     /// Threads for the recogniser [default: one for each core]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = count)]
     pub threads: Option<NonZeroUsize>,
 }

@@ -13,7 +13,7 @@ use crate::session::Session;
 const MOST_FORMS_SHOWN: usize = 12;
 
 pub fn run(arguments: Explain) -> Result<Outcome> {
-    let terms = Terms::new(&[arguments.term.parse()?], arguments.matching.options()?)?;
+    let terms = Terms::new(&[arguments.term.parse()?], arguments.matching.options(&arguments.listening)?)?;
     let focus = arguments.at.map_or(Focus::NearestMisses(arguments.limit.get()), Focus::At);
     let (mut session, input) = Session::start([&arguments.source], &arguments.listening)?;
     session.print(arguments.format.header::<AttemptRecord>())?;
@@ -57,7 +57,7 @@ fn describe(recording: &Recording, explanation: &Explanation, focus: Focus, min_
         Focus::NearestMisses(_) if explanation.attempts.is_empty() => {
             vec![format!("{name}: {hits}. No other words were heard.")]
         }
-        Focus::NearestMisses(_) => vec![format!("{name}: {hits}. Nearest misses:")],
+        Focus::NearestMisses(_) => vec![format!("{name}: {hits}. Apart from hits, the nearest places are:")],
     };
     for (span, coverage) in &explanation.unheard {
         let reason = if *coverage == Coverage::Skipped { "it is silent" } else { "its audio is missing" };
@@ -79,7 +79,7 @@ fn describe(recording: &Recording, explanation: &Explanation, focus: Focus, min_
             100.0 * evidence.confidence
         ));
     }
-    if let Some(Attempt { hit, verdict: Verdict::LowScore | Verdict::TooFar | Verdict::NotInLattice }) =
+    if let Some(Attempt { hit, verdict: Verdict::LowScore | Verdict::NotInLattice }) =
         explanation.attempts.first()
     {
         let alias = printable(format!("{} = {}", hit.query, hit.heard));

@@ -34,7 +34,7 @@ fn main() -> ExitCode {
         if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
             return Outcome::Done;
         }
-        format!("{error:#}").lines().for_each(|line| output::tell(line));
+        format!("{error:#}").lines().for_each(output::tell);
         Outcome::Failed
     });
     ExitCode::from(outcome as u8)

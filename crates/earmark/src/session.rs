@@ -20,6 +20,8 @@ pub struct Session {
     bar: ProgressBar,
     is_track_chosen: bool,
     has_failed: bool,
+    /// Whether the current recording has been nothing but silence.
+    is_silent: bool,
 }
 
 fn restyle(bar: &ProgressBar, template: &str) {
@@ -43,7 +45,10 @@ impl Session {
         }));
         let engine = Engine::load(&options).inspect_err(|_| bar.finish_and_clear())?;
         let input = flags.track.into_iter().fold(Input::new(sources), Input::track);
-        Ok((Self { engine, bar, is_track_chosen: flags.track.is_some(), has_failed: false }, input))
+        Ok((
+            Self { engine, bar, is_track_chosen: flags.track.is_some(), has_failed: false, is_silent: false },
+            input,
+        ))
     }
 
     /// Deals with the housekeeping of `event`, and passes it on unless it is a bad recording.
@@ -51,11 +56,21 @@ impl Session {
         match &event {
             Err(error) if error.kind() == ErrorKind::Setup => return Err(error.clone().into()),
             Err(error) => {
-                self.has_failed = true;
+                (self.has_failed, self.is_silent) = (true, false);
                 self.tell(error);
             }
-            Ok(Event::Opened(recording)) => self.open(recording),
+            Ok(Event::Opened(recording)) => {
+                self.is_silent = true;
+                self.open(recording);
+            }
+            Ok(Event::Closed(recording)) if self.is_silent => {
+                self.tell(format!(
+                    "{}: audio track {} is silent throughout",
+                    recording.source, recording.info.track
+                ));
+            }
             Ok(Event::Covered(recording, span, coverage)) => {
+                self.is_silent &= *coverage == Coverage::Skipped;
                 self.bar.set_position(span.end.millis());
                 self.bar.set_prefix(span.end.to_string());
                 if *coverage == Coverage::Damaged {

@@ -1,5 +1,7 @@
 //! `earmark spot`.
 
+use std::path::Path;
+
 use anyhow::Result;
 use earmark_engine::{Event, HitRecord, Keyword, Terms, read_keyword_file};
 
@@ -21,10 +23,13 @@ pub fn run(arguments: Spot) -> Result<Outcome> {
             keyword.label()
         ));
     }
+    for name in arguments.keywords.iter().filter(|text| text.contains('.') && Path::new(text).is_file()) {
+        tell(format!("{name:?} is searched as a term; to read terms from that file, use -f"));
+    }
     for file in &arguments.files {
         keywords.extend(read_keyword_file(file)?);
     }
-    let terms = Terms::new(&keywords, arguments.matching.options()?)?;
+    let terms = Terms::new(&keywords, arguments.matching.options(&arguments.listening)?)?;
     warn_of_short_terms(&terms);
     let width = keywords
         .iter()

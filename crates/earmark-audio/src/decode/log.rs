@@ -179,6 +179,10 @@ impl Log {
                     format!("cannot be fetched as audio or video ({cause}); check the address"),
                 )
             }
+            None if *source == Source::Stdin => (
+                ErrorKind::Unreadable,
+                format!("standard input is empty, or is not audio or video ({reason})"),
+            ),
             None => (ErrorKind::Unreadable, format!("cannot be read as audio or video ({reason})")),
         }
     }

@@ -41,9 +41,12 @@ pub(super) fn entry(word: &str) -> Option<(f32, &'static str)> {
     None
 }
 
-/// Every word of the English lexicon, with its Zipf frequency: log₁₀ of its uses in a billion words.
-pub fn dictionary_words() -> impl Iterator<Item = (&'static str, f32)> {
-    TABLE.lines().filter_map(|line| line.split('\t').next()).filter_map(|word| Some((word, zipf(word)?)))
+/// Every word of the English lexicon, with its Zipf frequency (log₁₀ of its uses in a billion
+/// words) and a text that is equal for words whose first pronunciation is, or empty.
+pub fn dictionary_words() -> impl Iterator<Item = (&'static str, f32, &'static str)> {
+    TABLE.lines().filter_map(|line| line.split('\t').next()).filter_map(|word| {
+        entry(word).map(|(zipf, sounds)| (word, zipf, sounds.split(' ').next().unwrap_or_default()))
+    })
 }
 
 /// The Zipf frequency of `word`, if it is a word or a name that the lexicon has.

@@ -7,13 +7,15 @@ mod numbers;
 mod reading;
 mod sounds;
 mod spelling;
+mod tokens;
 
 pub(crate) use inflection::{inflections, plurals};
 pub use lexicon::dictionary_words;
 pub(crate) use lexicon::{Pronounced, is_function_word, is_pronoun};
-pub(crate) use numbers::{continues_number, is_number_word, is_scale};
-pub(crate) use reading::{Said, fold, readings};
+pub(crate) use numbers::{continues_number, is_number_word, trailing_number};
+pub(crate) use reading::{Said, number_edges, readings};
 pub(crate) use sounds::{LETTER_COSTS, PHONE_COSTS, is_vowel};
+pub(crate) use tokens::fold;
 
 /// Whether `word` is in `list`, whose words are separated by white space.
 fn listed(list: &str, word: &str) -> bool {

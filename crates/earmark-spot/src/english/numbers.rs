@@ -8,11 +8,11 @@ const UNITS: &str = "one two three four five six seven eight nine first second t
     eighth ninth";
 const TEENS: &str = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen";
 const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
-const SCALES: &str = "hundred thousand million billion trillion";
+const SCALES: &str = "hundred thousand million billion trillion lakh crore";
 /// Longer runs of digits are codes, read digit by digit.
 const MOST_DIGITS: usize = 15;
 
-pub(crate) fn is_scale(word: &str) -> bool {
+pub(super) fn is_scale(word: &str) -> bool {
     listed(SCALES, word)
 }
 
@@ -24,13 +24,48 @@ pub(crate) fn is_number_word(word: &str) -> bool {
     is_below_hundred(word) || is_scale(word)
 }
 
-/// Whether `next`, said straight after `word`, belongs to the same number. "Twenty twenty" is not
-/// in "twenty twenty one", nor "five million" in "sixty five million".
-pub(crate) fn continues_number(word: &str, next: &str) -> bool {
-    (listed(TENS, word) && listed(UNITS, next))
-        || (is_scale(word) && is_below_hundred(next))
-        || (is_below_hundred(word) && is_scale(next))
-        || (word == "point" && listed(UNITS, next))
+/// Whether the words `right`, said straight after `left`, go on with a number that `left` ends in.
+/// "Twenty twenty" is not in "twenty twenty one", nor "five million" in "a hundred and five million".
+pub(crate) fn continues_number(left: &[&str], right: &[&str]) -> bool {
+    let is_digit = |word| listed(UNITS, word) || listed("oh zero", word);
+    let is_two_digits = |word| listed(TEENS, word) || listed(TENS, word);
+    let takes_and = |word| listed("hundred thousand", word);
+    match (left, right) {
+        ([.., "half"], ["a", ..]) => true,
+        ([.., "point"], [next, ..]) => is_digit(next),
+        ([.., scale, "and"], [next, ..]) => takes_and(scale) && is_below_hundred(next),
+        ([.., last], ["point", next, ..]) => is_number_word(last) && is_digit(next),
+        ([.., last], ["and", "a", "half", ..]) => is_number_word(last),
+        ([.., last], ["and", next, ..]) => takes_and(last) && is_below_hundred(next),
+        ([earlier @ .., last], [next, ..]) => {
+            // A year is two halves, and the first is one word: "nineteen eighty four".
+            let is_half_a_year = earlier.is_empty() && listed("eighteen nineteen twenty", last);
+            (listed(TENS, last) && listed(UNITS, next))
+                || (is_half_a_year && (is_two_digits(next) || *next == "oh"))
+                || (is_scale(last) && is_below_hundred(next))
+                || (is_number_word(last) && is_scale(next))
+        }
+        _ => false,
+    }
+}
+
+/// The words at the end of `words` that may belong to a number.
+pub(crate) fn trailing_number<'a>(words: &'a [&'a str]) -> &'a [&'a str] {
+    let count =
+        words.iter().rev().take_while(|word| is_number_word(word) || listed("and point half", word)).count();
+    let number = &words[words.len() - count..];
+    number.strip_prefix(&["and"]).unwrap_or(number)
+}
+
+/// The digits of a Roman numeral below 40.
+pub(super) fn roman(text: &str) -> Option<String> {
+    let units = text.trim_start_matches('X');
+    let value = ["", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"]
+        .iter()
+        .position(|&known| known == units)?;
+    Some(10 * (text.len() - units.len()) + value)
+        .filter(|value| (1..40).contains(value))
+        .map(|value| value.to_string())
 }
 
 fn spell(number: Num2Words) -> String {
@@ -86,6 +121,9 @@ pub(super) fn cardinals(written: &str) -> Vec<String> {
         _ => return as_digits(),
     };
     let mut ways = with_variants(spell(Num2Words::new(value)));
+    if value == 500_000 {
+        ways.push("half a million".to_owned());
+    }
     let is_ungrouped = digits == written;
     if (101..10_000).contains(&value) && value % 1000 != 0 {
         // As years and model numbers are said: "nineteen oh five", "seven thirty seven", "fifteen hundred".

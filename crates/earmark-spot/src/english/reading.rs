@@ -1,10 +1,8 @@
 //! Turns written text into the words that are said for it.
 
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
-
 use super::lexicon::{is_function_word, zipf};
 use super::spelling::other_spellings;
+use super::tokens::{CURRENCIES, Token, fold, tokenise};
 use super::{listed, numbers, plurals};
 
 /// The readings kept for one text. Every number and abbreviation in it multiplies them.
@@ -21,17 +19,17 @@ const ABBREVIATIONS: &[(&str, &[&str])] = &[
     ("vs", &["versus"]), ("gov", &["governor"]), ("sen", &["senator"]), ("lt", &["lieutenant"]),
     ("sgt", &["sergeant"]), ("dept", &["department"]), ("ltd", &["limited"]), ("km", &["kilometers", "kilometres"]),
     ("kg", &["kilograms", "kilos"]), ("mph", &["miles per hour", "miles an hour"]), ("ok", &["okay"]),
-    ("ii", &["two", "the second"]), ("iii", &["three", "the third"]), ("iv", &["four", "the fourth"]),
+    ("gen", &["general"]), ("col", &["colonel"]), ("capt", &["captain"]), ("rep", &["representative"]),
+    ("rev", &["reverend"]), ("pres", &["president"]), ("corp", &["corporation"]), ("ave", &["avenue"]),
 ];
 
 #[rustfmt::skip]
 const SYMBOLS: &[(char, &[&str])] = &[
     ('&', &["and"]), ('+', &["plus"]), ('%', &["percent"]), ('@', &["at"]), ('°', &["degrees"]),
-    ('$', &["dollars"]), ('€', &["euros"]), ('£', &["pounds"]), ('¥', &["yen", "yuan"]), ('₩', &["won"]),
+    ('.', &["dot", ""]), (':', &[""]), ('-', &["", "to"]),
+    ('$', &["dollars", "us dollars"]), ('€', &["euros"]), ('£', &["pounds"]), ('¥', &["yen", "yuan"]), ('₩', &["won"]),
     ('₹', &["rupees"]),
 ];
-const CURRENCIES: &str = "$€£¥₩₹";
-const SILENT_MARKS: &str = ".,:;!?-‐‑‒–—−_/()[]\"“”„«»'…·#";
 
 /// One spoken word, in lower case.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,46 +41,6 @@ pub(crate) enum Said {
 }
 
 type Ways = Vec<Vec<Said>>;
-
-#[derive(Clone, Debug, PartialEq)]
-enum Token {
-    /// In its written case. `dotted` is true of initials such as "U.N.".
-    Word {
-        text: String,
-        dotted: bool,
-    },
-    Number(String),
-    Symbol(char),
-}
-
-/// `text` in compatibility form, with Latin letters as plain ASCII, one kind of apostrophe, and
-/// no invisible marks. Case is kept.
-pub(crate) fn fold(text: &str) -> String {
-    let mut folded = String::with_capacity(text.len());
-    for character in text.replace('´', "'").nfkc() {
-        match character {
-            '’' | '‘' | 'ʼ' | 'ʻ' | '`' => folded.push('\''),
-            '\u{ad}'
-            | '\u{200b}'..='\u{200f}'
-            | '\u{202a}'..='\u{202e}'
-            | '\u{2060}'..='\u{2069}'
-            | '\u{feff}' => {}
-            'ə' => folded.push('a'),
-            'Ə' => folded.push('A'),
-            'À'..='ʯ' | 'Ḁ'..='ỿ' if character.is_alphabetic() => {
-                folded.extend(
-                    deunicode::deunicode_char(character)
-                        .unwrap_or_default()
-                        .chars()
-                        .filter(char::is_ascii_alphabetic),
-                );
-            }
-            _ if is_combining_mark(character) && folded.ends_with(|last: char| last.is_ascii()) => {}
-            _ => folded.push(character),
-        }
-    }
-    folded
-}
 
 /// The ways in which `text` is said, likeliest first; or the character that English cannot say.
 pub(crate) fn readings(text: &str) -> Result<Ways, char> {
@@ -97,6 +55,20 @@ pub(crate) fn readings(text: &str) -> Result<Ways, char> {
     }
     all.retain(|words| !words.is_empty());
     Ok(all)
+}
+
+/// Whether `text` starts, and whether it ends, with a number that must be matched whole. The "six"
+/// of "Six Nations" is not one.
+pub(crate) fn number_edges(text: &str) -> [bool; 2] {
+    let tokens = tokenise(&fold(text)).unwrap_or_default();
+    let word_is = |token: &Token, test: fn(&str) -> bool| matches!(token, Token::Word { text, .. } if test(&text.to_lowercase()));
+    let is_digits = |token: &Token| matches!(token, Token::Number(_));
+    let is_all_number = tokens.iter().all(|token| word_is(token, numbers::is_number_word))
+        && tokens.first().is_some_and(|first| !word_is(first, numbers::is_scale));
+    let mut amounts = tokens
+        .iter()
+        .filter(|token| !matches!(token, Token::Symbol(_)) && !word_is(token, numbers::is_scale));
+    [amounts.clone().next(), amounts.next_back()].map(|edge| is_all_number || edge.is_some_and(is_digits))
 }
 
 /// Each of `first` then each of `second`. Where there are too many, the unlikeliest pairs go.
@@ -115,54 +87,6 @@ fn followed_by(first: &Ways, second: &Ways) -> Ways {
 fn ways_of(phrases: impl IntoIterator<Item = impl AsRef<str>>) -> Ways {
     let words = |phrase: &str| phrase.split_whitespace().map(|word| Said::Word(word.to_owned())).collect();
     phrases.into_iter().map(|phrase| words(phrase.as_ref())).collect()
-}
-
-fn tokenise(text: &str) -> Result<Vec<Token>, char> {
-    let (mut tokens, mut rest) = (Vec::new(), text);
-    while let Some(first) = rest.chars().next() {
-        let bytes = rest.as_bytes();
-        // The length of a run of `belongs` bytes, which `joins` may bridge.
-        let run = |belongs: fn(&u8) -> bool, joins: &dyn Fn(usize) -> bool| {
-            let continues =
-                |at: usize| belongs(&bytes[at]) || (bytes.get(at + 1).is_some_and(belongs) && joins(at));
-            (1..bytes.len()).find(|&at| !continues(at)).unwrap_or(bytes.len())
-        };
-        let length = if first.is_ascii_alphabetic() {
-            let is_initial = |at: usize| {
-                let is_letter = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_alphabetic);
-                !is_letter(at.wrapping_sub(1)) && !is_letter(at + 1)
-            };
-            let joins = |at: usize| {
-                bytes[at] == b'\'' || (bytes[at] == b'.' && is_initial(at - 1) && is_initial(at + 1))
-            };
-            let word = &rest[..run(u8::is_ascii_alphabetic, &joins)];
-            tokens.push(Token::Word { text: word.replace('.', ""), dotted: word.contains('.') });
-            word.len()
-        } else if first.is_ascii_digit() {
-            let digits_after =
-                |at: usize| bytes[at + 1..].iter().take_while(|byte| byte.is_ascii_digit()).count();
-            let joins = |at: usize| {
-                !bytes[..at].contains(&b'.')
-                    && (bytes[at] == b'.' || (bytes[at] == b',' && digits_after(at) == 3))
-            };
-            let number = &rest[..run(u8::is_ascii_digit, &joins)];
-            tokens.push(Token::Number(number.to_owned()));
-            number.len()
-        } else {
-            let follows_token =
-                text[..text.len() - rest.len()].ends_with(|last: char| last.is_ascii_alphanumeric());
-            let is_inside = follows_token
-                && rest[first.len_utf8()..].starts_with(|next: char| next.is_ascii_alphanumeric());
-            if SYMBOLS.iter().any(|&(symbol, _)| symbol == first) || (is_inside && ".:".contains(first)) {
-                tokens.push(Token::Symbol(first));
-            } else if !first.is_whitespace() && !SILENT_MARKS.contains(first) {
-                return Err(first);
-            }
-            first.len_utf8()
-        };
-        rest = &rest[length..];
-    }
-    Ok(tokens)
 }
 
 /// The readings of what `tokens` start with, and how many tokens that is.
@@ -188,11 +112,11 @@ fn read_front(previous: Option<&Token>, tokens: &[Token], is_shouted: bool) -> (
             scale if numbers::is_scale(scale) => (read_amount(number, Some(scale)), 2),
             next => {
                 let mut ways = numbers::cardinals(number);
-                if number.len() <= 2 && listed(MONTHS, &word_of(previous)) {
+                if number.len() <= 2 && month_named(&word_of(previous)).is_some() {
                     ways.extend(
                         numbers::ordinals(number).into_iter().flat_map(|day| [format!("the {day}"), day]),
                     );
-                } else if number.len() <= 2 && listed(MONTHS, next) {
+                } else if number.len() <= 2 && month_named(next).is_some() {
                     ways.extend(numbers::ordinals(number).into_iter().map(|day| format!("{day} of")));
                 } else if number == "00" && previous == Some(&Token::Symbol(':')) {
                     ways = vec![String::new(), "oclock".to_owned(), "hundred".to_owned()];
@@ -200,11 +124,32 @@ fn read_front(previous: Option<&Token>, tokens: &[Token], is_shouted: bool) -> (
                 (ways_of(ways), 1)
             }
         },
-        [Token::Symbol('.'), ..] => (ways_of(["dot", ""]), 1),
         [Token::Symbol(symbol), ..] => (ways_of(names_of(*symbol).unwrap_or(&[""])), 1),
-        [Token::Word { text, dotted }, ..] => (read_word(text, *dotted, is_shouted), 1),
+        [Token::Word { text, .. }, Token::Symbol('$'), ..] if text == "US" => (ways_of([""]), 1),
+        [Token::Word { text, dotted }, rest @ ..] => {
+            let (mut ways, word) = (read_word(text, *dotted, is_shouted), text.to_lowercase());
+            let [follows_number, precedes_number] =
+                [previous, rest.first()].map(|token| matches!(token, Some(Token::Number(_))));
+            if follows_number || precedes_number {
+                ways.extend(ways_of(month_named(&word)));
+            }
+            if word == "no" && precedes_number {
+                ways.extend(ways_of(["number"]));
+            }
+            // Kings and wars have numerals; a lone "VI" or "X" is letters.
+            if let Some(value) = numbers::roman(text).filter(|_| previous.is_some()) {
+                ways.extend(ways_of(numbers::cardinals(&value)));
+                ways.extend(followed_by(&ways_of(["the"]), &ways_of(numbers::ordinals(&value))));
+            }
+            (ways, 1)
+        }
         [] => (Ways::new(), 0),
     }
+}
+
+/// The month that `word` is, or is short for.
+fn month_named(word: &str) -> Option<&'static str> {
+    MONTHS.split(' ').find(|month| word.len() >= 3 && month.starts_with(word))
 }
 
 fn names_of(symbol: char) -> Option<&'static [&'static str]> {
@@ -226,6 +171,9 @@ fn read_amount(number: &str, scale: Option<&str>) -> Ways {
     let mut amounts = numbers::cardinals(number);
     if number == "1" {
         amounts.push("a".to_owned());
+    }
+    if number == "0.5" && scale.is_some() {
+        amounts.push("half a".to_owned());
     }
     followed_by(&ways_of(amounts), &ways_of([scale.unwrap_or_default()]))
 }
@@ -329,6 +277,15 @@ mod tests {
             ("$2.50", "two dollars and fifty"),
             ("$67,000", "sixty seven thousand dollars"),
             ("Amazon.com", "amazon dot com"),
+            ("Sept. 11", "september eleventh"),
+            ("24 Feb", "twenty fourth of february"),
+            ("Pope Leo XIV", "pope leo the fourteenth"),
+            ("No. 10", "number ten"),
+            ("5–4", "five to four"),
+            ("US$5m", "five million us dollars"),
+            ("$500,000", "half a million dollars"),
+            ("₹500 crore", "five hundred crore rupees"),
+            ("3½%", "three and a half percent"),
             ("St. Louis", "saint louis"),
             ("World War II", "world war two"),
         ];
@@ -358,7 +315,7 @@ mod tests {
 
     #[test]
     fn any_text_is_read_or_refused() {
-        let alphabet: Vec<char> = "aSs0019.,:'$%& -é".chars().collect();
+        let alphabet: Vec<char> = "aSsIX0019½.,:'$%& -é".chars().collect();
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..3000 {
             let text: String = (0..rng.usize(0..24)).map(|_| alphabet[rng.usize(..alphabet.len())]).collect();

@@ -28,7 +28,6 @@ fn assert_found(run: &Run, offsets: &[f64]) {
         let (first, last) = sentences()[sentence];
         assert!(first < start && start + 0.15 < end && end < last + 0.2, "{hit}");
     }
-    assert_eq!(run.code, 0, "{run:?}");
 }
 
 #[test]
@@ -48,12 +47,15 @@ fn hard_audio_is_heard() {
         ("telephone.wav", "-af highpass=300,lowpass=3400 -ar 8000 -c:a pcm_mulaw"),
         ("very-quiet.wav", "-af volume=-50dB"),
         ("quiet-after-loud.wav", "-af volume='if(between(t,11,16)+between(t,22,25.6),0.02,1)':eval=frame"),
+        ("quiet-reply.wav", "-af volume='if(between(t,11.2,12.8),0.02,1)':eval=frame"),
         ("antiphase.mp3", "-af pan=stereo|c0=c0|c1=-1*c0"),
         ("video.mp4", "-f lavfi -i testsrc=d=41:s=64x64:r=5"),
     ];
     for (name, options) in cases {
         desk.ffmpeg(&format!("-i news.opus {options} {name}"));
-        assert_found(&desk.run(&format!("{SPOT} {name}")), &[0.0]);
+        let run = desk.run(&format!("{SPOT} {name}"));
+        assert_found(&run, &[0.0]);
+        assert_eq!((run.code, run.err.as_str()), (0, ""), "{name}");
     }
 }
 
@@ -74,7 +76,7 @@ fn a_gap_is_told_and_shifts_no_hit() {
     desk.ffmpeg("-i news.opus -af aselect='not(between(t,26,37))' -c:a aac gap.ts");
     let run = desk.run(&format!("{SPOT} gap.ts"));
     assert_found(&run, &[0.0]);
-    assert!(run.err.contains("gap.ts: there is no audio from 00:00:26"), "{run:?}");
+    run.assert_fails_with("gap.ts: there is no audio from 00:00:26");
 }
 
 #[test]
@@ -91,7 +93,9 @@ fn the_track_in_use_is_shown_and_can_be_chosen() {
     desk.ffmpeg("-f lavfi -i anullsrc=d=41 -i news.opus -map 0 -map 1 two.mkv");
     let first = desk.run(&format!("{SPOT} two.mkv"));
     assert!(
-        first.code == 1 && first.err.contains("hearing audio track 1 of 2") && first.err.contains("--track"),
+        first.code == 1
+            && first.err.contains("hearing audio track 1 of 2")
+            && first.err.contains("silent throughout"),
         "{first:?}"
     );
     let second = desk.run(&format!("{SPOT} two.mkv --track 2"));
