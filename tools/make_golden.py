@@ -39,7 +39,8 @@ def tiny_model() -> ParakeetForCTC:
     }
     config = ParakeetCTCConfig(vocab_size=len(PIECES) + 1, pad_token_id=len(PIECES), encoder_config=encoder)
     torch.manual_seed(0)
-    model = ParakeetForCTC(config).eval()
+    model = ParakeetForCTC(config)
+    model.train(False)
     # The usual start has zero biases and tiny weights, which would hide most mistakes.
     for name, tensor in model.state_dict().items():
         if name.endswith("running_var") or ("norm" in name and name.endswith("weight")):

@@ -1,7 +1,7 @@
 //! The second half of the pipeline: puts the workers' results back in order, as blocks.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 
 use crossbeam_channel::Receiver;
 use earmark_audio::Span;
@@ -12,7 +12,7 @@ use crate::workers::Workers;
 use crate::{Error, ErrorKind, Event, Input, Recording};
 
 pub(crate) struct Listening {
-    feeds: Receiver<Feed>,
+    feeds: mpsc::Receiver<Feed>,
     steps: Option<Receiver<Step>>,
     recording: Option<Arc<Recording>>,
     /// A block whose end must be settled with the next block's start.

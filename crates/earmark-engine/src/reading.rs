@@ -1,7 +1,7 @@
 //! The first half of the pipeline: threads that decode sources, cut them into windows and hand
 //! those to the workers. Every queue is bounded, so memory does not grow with the input.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 
 use crossbeam_channel::{Receiver, SendError, Sender, bounded};
@@ -22,22 +22,24 @@ pub(crate) enum Step {
 /// One source's steps.
 pub(crate) struct Feed {
     steps: Receiver<Step>,
-    /// Dropped when the source's turn comes.
+    /// Told when the source's turn comes.
     waiting: Sender<()>,
 }
 
 impl Feed {
     pub fn take_turn(self) -> Receiver<Step> {
-        drop(self.waiting);
+        // Fails only if the reader has finished without needing to wait.
+        let _ = self.waiting.send(());
         self.steps
     }
 }
 
 /// Starts reading, and returns the sources' feeds in order. Dropping them stops the readers.
-pub(crate) fn start(input: Input, workers: &Workers) -> Receiver<Feed> {
+pub(crate) fn start(input: Input, workers: &Workers) -> mpsc::Receiver<Feed> {
     let sources: Vec<_> = input.sources.iter().cloned().flat_map(Source::expand).collect();
     let total = sources.len();
-    let (feed_sender, feeds) = bounded(4 * workers.count);
+    // Unlike crossbeam's, this channel drops what it holds with its receiver, which frees the readers.
+    let (feed_sender, feeds) = mpsc::sync_channel(4 * workers.count);
     let queue = Arc::new(Mutex::new((1..).zip(sources)));
     // Starting ffmpeg costs as much as hearing a few seconds, so short files need several readers.
     for _ in 0..(workers.count / 2).clamp(2, 16).min(total) {
@@ -45,20 +47,18 @@ pub(crate) fn start(input: Input, workers: &Workers) -> Receiver<Feed> {
         let (track, only) = (input.track, input.only);
         thread::spawn(move || -> Option<()> {
             loop {
-                let ((step_sender, steps), (waiting, turn)) = (bounded(2 * workers.count + 2), bounded(0));
+                let ((step_sender, steps), (waiting, turn)) = (bounded(2 * workers.count + 2), bounded(1));
                 // The lock is held until the feed is sent, which keeps feeds in the sources' order.
                 let mut queue = queue.lock().ok()?;
                 let (number, source) = queue.next()?;
                 feed_sender.send(Feed { steps, waiting }).ok()?;
                 drop(queue);
 
-                let opened = source.and_then(|source| {
-                    // A connection left idle would be dropped, so only files are read ahead.
-                    if !source.is_regular_file() {
-                        let _ = turn.recv();
-                    }
-                    Ok((Decoder::open(&source, track)?, source))
-                });
+                // A connection left idle would be dropped, so only files are read ahead.
+                if source.as_ref().is_ok_and(|source| !source.is_regular_file()) {
+                    turn.recv().ok()?;
+                }
+                let opened = source.and_then(|source| Ok((Decoder::open(&source, track)?, source)));
                 let reader = Reader { steps: step_sender, workers: &workers, only };
                 match opened {
                     Ok((decoder, source)) => {

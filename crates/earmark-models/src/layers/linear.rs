@@ -212,7 +212,7 @@ mod tests {
     /// Run under `qemu-x86_64 -cpu Haswell`, this covers processors without VNNI.
     #[test]
     fn the_largest_products_do_not_saturate() {
-        let weights = vec![largest_weight(); 64 * 3];
+        let weights = [largest_weight(); 64 * 3];
         let panel = GEMM.with(|gemm| gemm.prepack_b(NdTensorView::from_data([64, 3], &weights[..])));
         let layer = Linear {
             panels: vec![panel],
