@@ -19,6 +19,8 @@ pub enum ErrorKind {
     NoAudio,
     /// The source ended early. What came before was read.
     Truncated,
+    /// Decoding stopped for a reason that may pass: ffmpeg was killed, or a read failed.
+    Interrupted,
     /// Parts of the source could not be decoded. The rest was read.
     Damaged,
 }

@@ -1,6 +1,7 @@
 //! Audio on its way to a recogniser: time types, decoding through ffmpeg, cutting into windows,
 //! and features. All samples here are mono `f32` at [`SAMPLE_RATE`], nominally within ±1.
 
+mod cut;
 mod decode;
 mod error;
 mod loudness;
@@ -10,6 +11,7 @@ mod time;
 mod voicing;
 mod window;
 
+pub use cut::{ClipType, cut};
 pub use decode::{Decoder, MediaInfo, Piece, require_ffmpeg};
 pub use error::{Error, ErrorKind};
 pub use mel::{HOP, LogMel};

@@ -9,10 +9,11 @@ use walkdir::WalkDir;
 use crate::{Error, ErrorKind};
 
 /// Files in a folder with these endings are passed over. It lists what cannot be a recording, not
-/// what can, so that an unfamiliar format is tried rather than silently left out.
+/// what can, so that an unfamiliar format is tried rather than silently left out. The last
+/// few are those of an archive's own files.
 const NOT_RECORDINGS: &str = "ass bmp csv ctm cue db doc docx gif heic htm html ini jpeg jpg json jsonl log \
     lrc m3u m3u8 md md5 nfo odt pdf pls png rtf rttm sha256 srt svg tif tiff toml tsv txt vtt webp xls xlsx \
-    xml yaml yml";
+    xml yaml yml earmark-partial lattice lock sqlite sqlite-journal vocabulary words";
 
 /// One recording to listen to.
 #[derive(Clone, PartialEq, Eq)]

@@ -1,10 +1,11 @@
 //! Time as a count of samples. Seconds are for input and display only.
 
 use std::fmt;
+use std::iter::Sum;
 use std::ops::{Add, AddAssign, Sub};
 use std::str::FromStr;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Samples in a second of all audio inside earmark.
 pub const SAMPLE_RATE: u32 = 16_000;
@@ -19,7 +20,7 @@ pub struct Time(u64);
 pub struct Length(u64);
 
 /// The time from `start` up to, but not including, `end`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Span {
     /// The first instant inside the span.
     pub start: Time,
@@ -94,6 +95,17 @@ impl Length {
     pub fn of(samples: &[f32]) -> Self {
         Self(samples.len() as u64)
     }
+
+    /// In hours.
+    pub fn hours(self) -> f64 {
+        self.seconds() / 3600.0
+    }
+}
+
+impl Sum for Length {
+    fn sum<I: Iterator<Item = Self>>(lengths: I) -> Self {
+        lengths.fold(Self::ZERO, Add::add)
+    }
 }
 
 impl Time {
@@ -115,6 +127,9 @@ impl Time {
 }
 
 impl Span {
+    /// The whole of any recording.
+    pub const ALL: Self = Self { start: Time::ZERO, end: Time(u64::MAX) };
+
     /// The span from `start` to `end`.
     pub fn new(start: Time, end: Time) -> Self {
         Self { start, end }
@@ -133,6 +148,12 @@ impl Span {
     /// Whether the two spans share an instant.
     pub fn overlaps(self, other: Span) -> bool {
         self.start < other.end && other.start < self.end
+    }
+
+    /// The time that both spans hold, which may be none.
+    pub fn within(self, other: Span) -> Span {
+        let start = self.start.max(other.start);
+        Span::new(start, self.end.min(other.end).max(start))
     }
 
     /// This span with `margin` added on each side.
@@ -158,6 +179,30 @@ impl fmt::Display for Span {
 impl Serialize for Time {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_f64(self.seconds())
+    }
+}
+
+impl<'de> Deserialize<'de> for Time {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        f64::deserialize(deserializer).map(Self::from_seconds)
+    }
+}
+
+/// Reads `30s`, `2m`, `2min` or `1.5h`, and whatever [`Time`] reads.
+impl FromStr for Length {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let lower = text.trim().to_lowercase();
+        let (number, unit) = lower.split_at(lower.find(char::is_alphabetic).unwrap_or(lower.len()));
+        let refusal = || format!("{text:?} is not a length of time; write 30s, 2m or 1h");
+        let factor = match unit {
+            "" | "s" | "sec" | "secs" | "second" | "seconds" => 1,
+            "m" | "min" | "mins" | "minute" | "minutes" => 60,
+            "h" | "hour" | "hours" => 3600,
+            _ => return Err(refusal()),
+        };
+        Ok(Self(number.parse::<Time>().map_err(|_| refusal())?.0.saturating_mul(factor)))
     }
 }
 
@@ -203,6 +248,24 @@ mod tests {
         ];
         for (text, millis) in cases {
             assert_eq!(text.parse::<Time>().ok().map(Time::millis), millis, "{text:?}");
+        }
+    }
+
+    #[test]
+    fn lengths_take_a_unit() {
+        let cases = [
+            ("30s", Some(30)),
+            ("5", Some(5)),
+            ("2 min", Some(120)),
+            ("1.5H", Some(5400)),
+            ("1:30", Some(90)),
+        ];
+        for (text, seconds) in cases.into_iter().chain(["5ms", "-1s", "m", "2m30"].map(|text| (text, None))) {
+            assert_eq!(
+                text.parse().ok(),
+                seconds.map(|seconds| Length::from_millis(1000 * seconds)),
+                "{text:?}"
+            );
         }
     }
 

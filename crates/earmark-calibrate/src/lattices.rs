@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use anyhow::{Context, Result};
-use earmark_engine::{Block, Engine, EngineOptions, Event, Input, Source};
-use earmark_lattice::{decode_recording, encode_recording};
+use anyhow::Result;
+use earmark_engine::{Archive, Block, Engine, EngineOptions, Event, IndexOptions, Input, Source, Span};
 
 /// One copy of a set's recordings.
 #[derive(Clone)]
@@ -34,39 +33,19 @@ fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// Each recording's name and blocks.
+/// Each recording's name and blocks. They are kept in an archive under `work`.
 pub fn listen(audio: &Audio, work: &Path, model: Option<String>) -> Result<Vec<(String, Vec<Block>)>> {
     let model_folder = model.as_deref().unwrap_or("default-model").replace(['/', '\\'], "-");
-    let kept = work.join(model_folder).join(audio.name());
-    std::fs::create_dir_all(&kept).with_context(|| format!("cannot make {}", kept.display()))?;
-    let name_of = |source: &Source| stem(source.to_string().as_ref());
-    let file_of = |source: &Source| kept.join(name_of(source) + ".lattice");
-
-    let sources: Vec<_> =
-        Source::File(audio.folder.clone()).expand().into_iter().collect::<Result<_, _>>()?;
-    let unheard: Vec<_> = sources.iter().filter(|source| !file_of(source).exists()).cloned().collect();
-    if !unheard.is_empty() {
-        eprintln!("listening to {} recordings in {}", unheard.len(), audio.folder.display());
-        let (mut options, mut blocks) = (EngineOptions::default(), Vec::new());
-        options.model = model;
-        for event in Engine::load(&options)?.listen(Input::from_sources(unheard)) {
-            match event? {
-                Event::Found(_, block) => blocks.push(block),
-                Event::Closed(recording) => {
-                    std::fs::write(
-                        file_of(&recording.source),
-                        encode_recording(&std::mem::take(&mut blocks)),
-                    )?;
-                }
-                _ => {}
-            }
+    let archive = Archive::create(work.join(model_folder).join(audio.name()))?;
+    let (mut options, mut recordings) = (EngineOptions::default(), Vec::new());
+    options.model = model;
+    eprintln!("reading {}", audio.folder.display());
+    let input = Input::from_sources([Source::File(audio.folder.clone())]);
+    for event in Engine::new(&options).index(&archive, input, &IndexOptions::default())? {
+        if let Event::Found(recording, taken) = event? {
+            let blocks = archive.blocks(&taken.recording, Span::ALL)?.collect::<Result<_, _>>()?;
+            recordings.push((stem(recording.source.to_string().as_ref()), blocks));
         }
     }
-    let read = |source: &Source| {
-        let file = file_of(source);
-        let blocks =
-            decode_recording(&std::fs::read(&file)?).with_context(|| format!("delete {}", file.display()))?;
-        Ok((name_of(source), blocks))
-    };
-    sources.iter().map(read).collect()
+    Ok(recordings)
 }

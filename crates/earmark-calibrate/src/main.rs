@@ -5,12 +5,13 @@ mod fit;
 mod lattices;
 mod reference;
 mod report;
+mod terms;
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use earmark_spot::{Calibration, LATTICE_FEATURES};
+use earmark_spot::{ALL_FEATURES, Calibration, LATTICE_FEATURES, WORD_FEATURES};
 use rayon::prelude::*;
 
 use examples::Example;
@@ -23,7 +24,7 @@ use reference::Reference;
 /// summarised on standard output and written to the work folder, as hits for the set's terms.
 #[derive(Parser)]
 struct Arguments {
-    /// A folder with audio/, words.ctm, terms.txt and occurrences.tsv
+    /// A folder with audio/, words.ctm, recordings.tsv, terms.tsv and occurrences.tsv
     set: PathBuf,
     /// Also fit on an altered copy of the audio, played TEMPO times as fast
     #[arg(long, value_name = "FOLDER[@TEMPO]")]
@@ -45,7 +46,7 @@ struct Arguments {
 fn main() -> Result<()> {
     let arguments = Arguments::parse();
     let reference = Reference::read(&arguments.set)?;
-    let terms = examples::training_terms(&reference)?;
+    let terms = terms::TrainingTerms::new(&reference)?;
     let audios = [vec![Audio { folder: arguments.set.join("audio"), tempo: 1.0 }], arguments.also].concat();
     let (mut examples, mut model) = (Vec::new(), String::new());
     for (copy, audio) in audios.iter().enumerate() {
@@ -85,12 +86,13 @@ fn main() -> Result<()> {
 
 fn calibrate<'a>(examples: impl Iterator<Item = &'a Example> + Clone, model: &str) -> Calibration {
     let in_lattice = examples.clone().filter(|example| example.hit.evidence.is_in_lattice());
-    let by_sound = examples.filter(|example| !example.hit.evidence.other_number);
+    let by_sound = examples.clone().filter(|example| !example.hit.evidence.other_number);
     Calibration {
         version: Calibration::VERSION,
         model: model.to_owned(),
         language: "en".to_owned(),
-        with_sound: fit::fit(&examples::thinned(by_sound, usize::MAX)),
+        with_sound: fit::fit(&examples::thinned(by_sound, ALL_FEATURES)),
         lattice_only: fit::fit(&examples::thinned(in_lattice, LATTICE_FEATURES)),
+        words_only: fit::fit(&examples::thinned(examples, WORD_FEATURES)),
     }
 }

@@ -15,7 +15,7 @@ pub fn write_hits(scored: &[(&Example, f32)], reference: &Reference, path: &Path
     let names: Vec<_> = reference.words.keys().collect();
     let mut lines = String::new();
     for (Example { hit, recording, .. }, score) in scored {
-        if *score >= SCORE_BANDS[0] && reference.terms.contains(&*hit.query) {
+        if *score >= SCORE_BANDS[0] && reference.terms.contains_key(&*hit.query) {
             let (start, end, recording) = (hit.span.start, hit.span.end, names[*recording]);
             let line = json!({"query": hit.query, "recording": recording, "start": start, "end": end, "score": score, "heard": hit.heard});
             lines += &format!("{line}\n");
@@ -38,7 +38,7 @@ pub fn print_reliability(name: &str, scored: &[(&Example, f32)], reference: &Ref
         for only_own in [false, true] {
             let hits = judged().filter(|(example, score, _)| {
                 (band[0]..band[1]).contains(score)
-                    && (!only_own || reference.terms.contains(&*example.hit.query))
+                    && (!only_own || reference.terms.contains_key(&*example.hit.query))
             });
             let (count, promised, right) =
                 hits.fold((0.0, 0.0, 0.0), |(count, promised, right), (_, score, is_right)| {

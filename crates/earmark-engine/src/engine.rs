@@ -1,19 +1,22 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use earmark_lattice::{Block, Word, WordReader};
+use earmark_archive::Archive;
+use earmark_audio::Source;
+use earmark_lattice::{Block, Word, WordReader, is_same_model};
 use earmark_models::{LoadObserver, ModelStore, Parakeet};
 use earmark_spot::{Hit, Spotter, Terms};
 
 use crate::event::read_blocks;
 use crate::explanation::Gatherer;
 use crate::listening::Listening;
+use crate::reading::Job;
 use crate::workers::{self, Workers};
 use crate::{Error, Event, Explanation, Focus, Input};
 
 /// More threads than any machine has cores; each holds a window's working memory.
-const MOST_THREADS: usize = 1024;
+pub const MOST_THREADS: usize = 1024;
 
 /// How to set up an [`Engine`]. Start from [`Default`] and set the fields that matter.
 #[derive(Clone, Default)]
@@ -29,27 +32,49 @@ pub struct EngineOptions {
     pub observer: Option<LoadObserver>,
 }
 
-/// A loaded recogniser and its threads. Load one and keep it: clones share the model, and any
+/// A recogniser and its threads. Load one and keep it: clones share the model, and any
 /// number of threads may use it at once.
 ///
 /// Its methods return iterators that listen as they are read, and stop when dropped. An `Err`
 /// item names a recording that was not wholly heard, and the iterator goes on to the next.
 #[derive(Clone)]
 pub struct Engine {
-    workers: Workers,
+    options: Arc<EngineOptions>,
+    workers: Arc<OnceLock<Result<Workers, Error>>>,
 }
 
 impl Engine {
-    /// Loads the model. Its first use downloads 2.4 GB; later ones need no network.
+    /// An engine that loads its model only when something must be heard, and may so never need it.
+    pub fn new(options: &EngineOptions) -> Self {
+        Self { options: Arc::new(options.clone()), workers: Arc::default() }
+    }
+
+    /// Loads the model now. Its first use downloads 2.4 GB; later ones need no network.
     pub fn load(options: &EngineOptions) -> Result<Self, Error> {
-        earmark_audio::require_ffmpeg()?;
-        let name = options.model.as_deref().unwrap_or(Parakeet::DEFAULT);
-        let observer = options.observer.clone().unwrap_or_else(|| Arc::new(drop));
-        let store = ModelStore::open(name, options.cache.as_deref(), observer)?;
-        let threads = options.threads.or_else(|| std::thread::available_parallelism().ok());
-        let pool = workers::pool(threads.map_or(1, NonZeroUsize::get).min(MOST_THREADS))?;
-        let model = pool.install(|| Parakeet::load(&store))?;
-        Ok(Self { workers: Workers::start(model, pool)? })
+        let engine = Self::new(options);
+        engine.workers()?;
+        Ok(engine)
+    }
+
+    pub(crate) fn workers(&self) -> Result<&Workers, Error> {
+        let start = || {
+            earmark_audio::require_ffmpeg()?;
+            let observer = self.options.observer.clone().unwrap_or_else(|| Arc::new(drop));
+            let store = ModelStore::open(self.model(), self.options.cache.as_deref(), observer)?;
+            let pool = workers::pool(self.threads())?;
+            Workers::start(pool.install(|| Parakeet::load(&store))?, pool)
+        };
+        self.workers.get_or_init(start).as_ref().map_err(Error::clone)
+    }
+
+    /// The name of its model.
+    pub fn model(&self) -> &str {
+        self.options.model.as_deref().unwrap_or(Parakeet::DEFAULT)
+    }
+
+    pub(crate) fn threads(&self) -> usize {
+        let threads = self.options.threads.or_else(|| std::thread::available_parallelism().ok());
+        threads.map_or(1, NonZeroUsize::get).min(MOST_THREADS)
     }
 
     /// The places where `terms` are spoken, as they are found.
@@ -86,7 +111,25 @@ impl Engine {
 
     /// The lattice of each recording, block by block.
     pub fn listen(&self, input: Input) -> impl Iterator<Item = Result<Event<Block>, Error>> + use<> {
-        Listening::start(input, &self.workers)
+        let (engine, archive, track) = (self.clone(), input.archive.clone(), input.track);
+        let choose = move |source| match &archive {
+            Some(archive) => engine.recall(archive, source, track),
+            None => Ok(Job::Hear(source, None)),
+        };
+        Listening::start(self, input.expanded(), &input, choose)
+    }
+
+    /// What is stored is used if it is what listening would give, or if listening is impossible.
+    fn recall(&self, archive: &Archive, source: Source, track: Option<NonZeroUsize>) -> Result<Job, Error> {
+        Ok(match archive.recall(&source, track.map(NonZeroUsize::get))? {
+            Some(archived) if !source.is_regular_file() => Job::Replay(archived.source.clone(), archived),
+            Some(archived)
+                if is_same_model(&archived.model, self.model()) && archive.is_complete(&archived) =>
+            {
+                Job::Replay(source, archived)
+            }
+            _ => Job::Hear(source, None),
+        })
     }
 
     /// The recogniser's best guess at each word.

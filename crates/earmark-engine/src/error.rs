@@ -5,23 +5,40 @@ use std::fmt;
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    /// Whether a recording was cut short for a reason that may pass.
+    pub(crate) is_interrupted: bool,
 }
 
 /// The coarse cause of an [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// Nothing can be heard until this is fixed: ffmpeg or the model is missing or unusable.
+    /// Nothing can be heard until this is fixed: ffmpeg, the model or an option is missing or unusable.
     Setup,
     /// A recording was not heard at all: it cannot be read, or has no audio.
     NotHeard,
     /// A recording is truncated or damaged. Whatever could be read was heard.
     PartlyHeard,
+    /// The archive cannot be read or written, so nothing more can be done with it.
+    Archive,
+    /// A recording was indexed, but its name gave no station or time.
+    Unlabelled,
+    /// One clip, or one recording's clips, could not be cut.
+    NotCut,
 }
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl ToString) -> Self {
-        Self { kind, message: message.to_string() }
+        Self { kind, message: message.to_string(), is_interrupted: false }
+    }
+
+    pub(crate) fn interrupted(self, is_interrupted: bool) -> Self {
+        Self { is_interrupted, ..self }
+    }
+
+    /// Whether nothing more can be done. Other errors concern one recording.
+    pub fn is_fatal(&self) -> bool {
+        matches!(self.kind, ErrorKind::Setup | ErrorKind::Archive)
     }
 
     /// The coarse cause.
@@ -40,6 +57,18 @@ impl From<earmark_audio::Error> for Error {
     fn from(error: earmark_audio::Error) -> Self {
         let is_setup = error.kind() == earmark_audio::ErrorKind::NoFfmpeg;
         Self::new(if is_setup { ErrorKind::Setup } else { ErrorKind::NotHeard }, error)
+    }
+}
+
+impl From<earmark_archive::Error> for Error {
+    fn from(error: earmark_archive::Error) -> Self {
+        use earmark_archive::ErrorKind::{Lattice, Media, Usage};
+        let kind = match error.kind() {
+            Lattice | Media => ErrorKind::NotHeard,
+            Usage => ErrorKind::Setup,
+            _ => ErrorKind::Archive,
+        };
+        Self::new(kind, error)
     }
 }
 

@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use earmark_archive::{Archived, Media};
 use earmark_audio::{MediaInfo, Source, Span};
 use earmark_lattice::{Block, Coverage};
 
@@ -17,6 +18,10 @@ pub struct Recording {
     pub number: usize,
     /// How many recordings this run has.
     pub total: usize,
+    /// What the archive has of it, if it is read from there and not heard again.
+    pub archived: Option<Archived>,
+    /// Set when it is being indexed.
+    pub(crate) media: Option<Media>,
 }
 
 /// One step of listening. Recordings come in the order given, and each one's events in time order.

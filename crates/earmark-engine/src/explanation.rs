@@ -27,8 +27,8 @@ impl Focus {
     }
 
     /// The part of the recording that must be recognised, if not all.
-    pub(crate) fn needs(self) -> Option<Span> {
-        self.span().map(|span| span.widened(INFLUENCE))
+    pub(crate) fn needs(self) -> Option<Vec<Span>> {
+        self.span().map(|span| vec![span.widened(INFLUENCE)])
     }
 }
 
@@ -127,7 +127,7 @@ impl Gatherer {
     }
 
     fn finish(&mut self) -> Explanation {
-        self.trim(Time::from_samples(u64::MAX));
+        self.trim(Span::ALL.end);
         std::mem::take(&mut self.so_far)
     }
 }

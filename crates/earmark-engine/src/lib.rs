@@ -22,29 +22,41 @@
 //!
 //! [`Engine::transcribe`] gives words, [`Engine::explain`] the reasons for a miss, and
 //! [`Engine::listen`] the lattice itself, which a [`Spotter`] can search for any terms later.
+//! [`Engine::index`] keeps the lattice in an [`Archive`], which [`Archive::search`] searches with no model.
 
+mod clipping;
 mod cues;
 mod engine;
 mod error;
 mod event;
 mod explanation;
+mod indexing;
 mod input;
 mod listening;
+mod passage;
 mod reading;
 mod records;
 mod workers;
 
+pub use clipping::{Clip, ClipOptions};
 pub use cues::{Cue, Cues};
-pub use earmark_audio::{Length, MediaInfo, Source, Span, Time};
-pub use earmark_lattice::{Block, Coverage, Word};
+/// Everything about archives. The commonest names are also at the top level.
+pub use earmark_archive as archive;
+pub use earmark_archive::{Archive, Archived, Mention, Order, SearchOptions, Selection};
+pub use earmark_audio::{ClipType, Length, MediaInfo, Source, Span, Time};
+/// Scoring hits against a reference.
+pub use earmark_eval as eval;
+pub use earmark_lattice::{Block, Coverage, Word, is_same_model};
 pub use earmark_models::{LoadEvent, LoadObserver};
 pub use earmark_spot::{
-    Attempt, Calibration, DEFAULT_MIN_SCORE, Error as TermError, Evidence, Forms, Hit, Keyword, SpotOptions,
-    Spotter, Terms, Verdict, read_keyword_file,
+    Aliases, Attempt, Calibration, DEFAULT_MIN_SCORE, Error as TermError, Evidence, Forms, Hit, Keyword,
+    Kwlist, Query, SpotOptions, Spotter, Terms, Verdict, read_keyword_file,
 };
-pub use engine::{Engine, EngineOptions};
+pub use engine::{Engine, EngineOptions, MOST_THREADS};
 pub use error::{Error, ErrorKind};
 pub use event::{Event, Recording};
 pub use explanation::{Explanation, Focus};
+pub use indexing::{IndexOptions, Indexing};
 pub use input::Input;
-pub use records::{AttemptRecord, HitRecord, WordRecord};
+pub use passage::Passage;
+pub use records::{AttemptRecord, CountRecord, HitRecord, RecordingRecord, WordRecord};

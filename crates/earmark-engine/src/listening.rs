@@ -4,12 +4,11 @@ use std::collections::VecDeque;
 use std::sync::{Arc, mpsc};
 
 use crossbeam_channel::Receiver;
-use earmark_audio::Span;
-use earmark_lattice::{Block, Coverage, Slot, Vocabulary, join_overlap};
+use earmark_audio::{Source, Span};
+use earmark_lattice::{Block, Coverage, Slot, join_overlap};
 
-use crate::reading::{self, Feed, Step};
-use crate::workers::Workers;
-use crate::{Error, ErrorKind, Event, Input, Recording};
+use crate::reading::{self, Feed, Job, Step};
+use crate::{Engine, Error, ErrorKind, Event, Input, Recording};
 
 pub(crate) struct Listening {
     feeds: mpsc::Receiver<Feed>,
@@ -18,25 +17,32 @@ pub(crate) struct Listening {
     /// A block whose end must be settled with the next block's start.
     unjoined: Option<Block>,
     ready: VecDeque<Result<Event<Block>, Error>>,
-    vocabulary: Arc<Vocabulary>,
+    engine: Engine,
 }
 
 impl Listening {
-    pub fn start(input: Input, workers: &Workers) -> Self {
-        let (feeds, vocabulary) = (reading::start(input, workers), workers.vocabulary.clone());
-        Self { feeds, steps: None, recording: None, unjoined: None, ready: VecDeque::new(), vocabulary }
+    /// `choose` is asked what to do with each of `sources`, which are those of `input`, in order.
+    pub fn start(
+        engine: &Engine,
+        sources: Vec<Result<Source, Error>>,
+        input: &Input,
+        choose: impl FnMut(Source) -> Result<Job, Error> + Send + 'static,
+    ) -> Self {
+        let (feeds, engine) = (reading::start(engine, sources, input, choose), engine.clone());
+        Self { feeds, steps: None, recording: None, unjoined: None, ready: VecDeque::new(), engine }
     }
 
     fn take(&mut self, step: Step) {
         match step {
             Step::Opened(recording) => {
-                let recording = self.recording.insert(Arc::new(recording));
+                let recording = self.recording.insert(Arc::from(recording));
                 self.ready.push_back(Ok(Event::Opened(recording.clone())));
             }
             Step::Heard { span, overlaps_next, slots } => match slots.recv() {
                 Ok(slots) => self.add_block(span, Coverage::Heard, slots, overlaps_next),
                 Err(_) => self.take(self.crashed()),
             },
+            Step::Stored(block) => self.emit(block),
             Step::Unheard(span, coverage) => self.add_block(span, coverage, Vec::new(), false),
             Step::Ended(outcome) => {
                 if let Some(block) = self.unjoined.take() {
@@ -50,7 +56,7 @@ impl Listening {
     }
 
     fn add_block(&mut self, span: Span, coverage: Coverage, slots: Vec<Slot>, overlaps_next: bool) {
-        let vocabulary = self.vocabulary.clone();
+        let vocabulary = self.engine.workers().expect("the model was loaded to hear this").vocabulary.clone();
         let mut block = Block { span, coverage, language: "en".into(), vocabulary, unix_millis: None, slots };
         if let Some(mut previous) = self.unjoined.take() {
             join_overlap(&mut previous, &mut block);
@@ -72,7 +78,7 @@ impl Listening {
             .as_ref()
             .map_or("a recording".to_owned(), |recording| recording.source.to_string());
         let message = format!("{name}: listening stopped on a bug in earmark; please report it");
-        Step::Ended(Err(Error::new(ErrorKind::PartlyHeard, message)))
+        Step::Ended(Err(Error::new(ErrorKind::PartlyHeard, message).interrupted(true)))
     }
 }
 

@@ -1,21 +1,24 @@
 //! The first half of the pipeline: threads that decode sources, cut them into windows and hand
 //! those to the workers. Every queue is bounded, so memory does not grow with the input.
 
+use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 
-use crossbeam_channel::{Receiver, SendError, Sender, bounded};
-use earmark_audio::{Decoder, Length, Piece, Segmenter, Source, Span, Time, Window};
-use earmark_lattice::{Coverage, Slot};
+use crossbeam_channel::{Receiver, Sender, bounded};
+use earmark_archive::{Archived, Media};
+use earmark_audio::{Decoder, Length, MediaInfo, Piece, Segmenter, Source, Span, Time, Window};
+use earmark_lattice::{Block, Coverage, Slot};
 
 use crate::workers::Workers;
-use crate::{Error, ErrorKind, Input, Recording};
+use crate::{Engine, Error, ErrorKind, Input, Recording};
 
 /// What a reader reports about one source, in order.
 pub(crate) enum Step {
-    Opened(Recording),
+    Opened(Box<Recording>),
     Heard { span: Span, overlaps_next: bool, slots: Receiver<Vec<Slot>> },
     Unheard(Span, Coverage),
+    Stored(Block),
     Ended(Result<(), Error>),
 }
 
@@ -34,38 +37,51 @@ impl Feed {
     }
 }
 
+/// What to do with one source.
+pub(crate) enum Job {
+    /// With its media, if it is being indexed.
+    Hear(Source, Option<Media>),
+    /// Read its blocks from the input's archive.
+    Replay(Source, Archived),
+    /// Only open and close it: it has been indexed before.
+    Skip(Source, Media),
+}
+
 /// Starts reading, and returns the sources' feeds in order. Dropping them stops the readers.
-pub(crate) fn start(input: Input, workers: &Workers) -> mpsc::Receiver<Feed> {
-    let sources: Vec<_> = input.sources.iter().cloned().flat_map(Source::expand).collect();
-    let total = sources.len();
+pub(crate) fn start(
+    engine: &Engine,
+    sources: Vec<Result<Source, Error>>,
+    input: &Input,
+    mut choose: impl FnMut(Source) -> Result<Job, Error> + Send + 'static,
+) -> mpsc::Receiver<Feed> {
+    let (total, threads) = (sources.len(), engine.threads());
     // Unlike crossbeam's, this channel drops what it holds with its receiver, which frees the readers.
-    let (feed_sender, feeds) = mpsc::sync_channel(4 * workers.count);
-    let queue = Arc::new(Mutex::new((1..).zip(sources)));
+    let (feed_sender, feeds) = mpsc::sync_channel(4 * threads);
+    let queue = Arc::new(Mutex::new((1..).zip(sources.into_iter().map(move |source| choose(source?)))));
+    let input = Arc::new(input.clone());
     // Starting ffmpeg costs as much as hearing a few seconds, so short files need several readers.
-    for _ in 0..(workers.count / 2).clamp(2, 16).min(total) {
-        let (queue, feed_sender, workers) = (queue.clone(), feed_sender.clone(), workers.clone());
-        let (track, only) = (input.track, input.only);
+    for _ in 0..(threads / 2).clamp(2, 16).min(total) {
+        let (queue, feed_sender, engine, input) =
+            (queue.clone(), feed_sender.clone(), engine.clone(), input.clone());
         thread::spawn(move || -> Option<()> {
             loop {
-                let ((step_sender, steps), (waiting, turn)) = (bounded(2 * workers.count + 2), bounded(1));
+                let ((step_sender, steps), (waiting, turn)) = (bounded(2 * threads + 2), bounded(1));
                 // The lock is held until the feed is sent, which keeps feeds in the sources' order.
                 let mut queue = queue.lock().ok()?;
-                let (number, source) = queue.next()?;
+                let (number, job) = queue.next()?;
                 feed_sender.send(Feed { steps, waiting }).ok()?;
                 drop(queue);
 
                 // A connection left idle would be dropped, so only files are read ahead.
-                if source.as_ref().is_ok_and(|source| !source.is_regular_file()) {
+                if matches!(&job, Ok(Job::Hear(source, _)) if !source.is_regular_file()) {
                     turn.recv().ok()?;
                 }
-                let opened = source.and_then(|source| Ok((Decoder::open(&source, track)?, source)));
-                let reader = Reader { steps: step_sender, workers: &workers, only };
-                match opened {
-                    Ok((decoder, source)) => {
-                        let info = decoder.info().clone();
-                        reader.read(Recording { source, info, number, total }, decoder).ok()?;
-                    }
-                    Err(error) => reader.steps.send(Step::Ended(Err(error.into()))).ok()?,
+                let reader = Reader { steps: step_sender, engine: &engine, input: &input, number, total };
+                let outcome = job.map_err(Stop::Failed).and_then(|job| reader.read(job));
+                match outcome {
+                    Ok(()) => reader.send(Step::Ended(Ok(()))).ok()?,
+                    Err(Stop::Failed(error)) => reader.send(Step::Ended(Err(error))).ok()?,
+                    Err(Stop::Unwanted) => return None,
                 }
             }
         });
@@ -75,17 +91,76 @@ pub(crate) fn start(input: Input, workers: &Workers) -> mpsc::Receiver<Feed> {
 
 struct Reader<'a> {
     steps: Sender<Step>,
-    workers: &'a Workers,
-    only: Option<Span>,
+    engine: &'a Engine,
+    input: &'a Input,
+    number: usize,
+    total: usize,
 }
 
-/// An error means that nobody is listening any more.
-type Sent = Result<(), SendError<Step>>;
+enum Stop {
+    /// Nobody is listening any more.
+    Unwanted,
+    Failed(Error),
+}
+
+impl<E: Into<Error>> From<E> for Stop {
+    fn from(error: E) -> Self {
+        Self::Failed(error.into())
+    }
+}
 
 impl Reader<'_> {
-    fn read(&self, recording: Recording, mut decoder: Decoder) -> Sent {
-        let source = recording.source.clone();
-        self.steps.send(Step::Opened(recording))?;
+    fn read(&self, job: Job) -> Result<(), Stop> {
+        let (number, total, track) = (self.number, self.total, self.input.track.unwrap_or(NonZeroUsize::MIN));
+        let open = |source, info, archived, media| {
+            self.send(Step::Opened(Box::new(Recording { source, info, number, total, archived, media })))
+        };
+        match job {
+            Job::Hear(source, media) => {
+                let (workers, decoder) = (self.engine.workers()?, Decoder::open(&source, track)?);
+                open(source.clone(), decoder.info().clone(), None, media)?;
+                self.hear(&source, decoder, workers)
+            }
+            Job::Replay(source, archived) => {
+                let archive = self.input.archive.as_ref().expect("only an archive's recordings are replayed");
+                let (blocks, problem) = (archive.blocks(&archived, Span::ALL)?, archived.problem.clone());
+                let info = MediaInfo {
+                    track: archived.track,
+                    length: Some(archived.length),
+                    ..MediaInfo::default()
+                };
+                open(source.clone(), info, Some(archived), None)?;
+                for block in blocks {
+                    let mut block = block?;
+                    if self.is_past(block.span) {
+                        return Ok(());
+                    }
+                    if !self.wants(block.span) {
+                        (block.coverage, block.slots) = (Coverage::NotListened, Vec::new());
+                    }
+                    self.send(Step::Stored(block))?;
+                }
+                problem.map_or(Ok(()), |problem| {
+                    Err(Error::new(ErrorKind::PartlyHeard, format!("{source}: {problem}")).into())
+                })
+            }
+            Job::Skip(source, media) => {
+                open(source, MediaInfo { track: track.get(), ..MediaInfo::default() }, None, Some(media))
+            }
+        }
+    }
+
+    fn hear(&self, source: &Source, mut decoder: Decoder, workers: &Workers) -> Result<(), Stop> {
+        let send = |window: Window| {
+            let (span, overlaps_next) = (window.span, window.overlaps_next);
+            self.send(if !self.wants(span) {
+                Step::Unheard(span, Coverage::NotListened)
+            } else if window.samples.is_empty() {
+                Step::Unheard(span, Coverage::Skipped)
+            } else {
+                Step::Heard { span, overlaps_next, slots: workers.submit(window) }
+            })
+        };
         let (mut segmenter, mut position) = (Segmenter::new(Time::ZERO), Time::ZERO);
         let mut missing = Length::ZERO;
         for piece in &mut decoder {
@@ -93,43 +168,47 @@ impl Reader<'_> {
                 Piece::Samples(samples) => {
                     position += Length::of(&samples);
                     for window in segmenter.push(&samples) {
-                        if self.only.is_some_and(|only| window.span.start >= only.end) {
-                            return self.steps.send(Step::Ended(Ok(())));
+                        if self.is_past(window.span) {
+                            return Ok(());
                         }
-                        self.send(window)?;
+                        send(window)?;
                     }
                 }
                 Piece::Gap(length) => {
                     let gap = Span::new(position, position + length);
                     let before = std::mem::replace(&mut segmenter, Segmenter::new(gap.end));
-                    before.finish().into_iter().try_for_each(|window| self.send(window))?;
+                    before.finish().into_iter().try_for_each(send)?;
                     // Sound that starts after the picture is late, not lost.
                     let coverage = if position == Time::ZERO { Coverage::Skipped } else { Coverage::Damaged };
-                    self.steps.send(Step::Unheard(gap, coverage))?;
+                    self.send(Step::Unheard(gap, coverage))?;
                     missing += if coverage == Coverage::Damaged { length } else { Length::ZERO };
                     position = gap.end;
                 }
             }
         }
-        segmenter.finish().into_iter().try_for_each(|window| self.send(window))?;
+        segmenter.finish().into_iter().try_for_each(send)?;
         let kind = if position == Time::ZERO { ErrorKind::NotHeard } else { ErrorKind::PartlyHeard };
-        let mut outcome = decoder.finish().map_err(|error| Error::new(kind, error));
-        if outcome.is_ok() && missing > Length::ZERO {
+        decoder.finish().map_err(|error| {
+            let is_interrupted = error.kind() == earmark_audio::ErrorKind::Interrupted;
+            Error::new(kind, error).interrupted(is_interrupted)
+        })?;
+        if missing > Length::ZERO {
             let problem =
                 format!("damaged: {:.1} s of its audio is missing; the rest was heard", missing.seconds());
-            outcome = Err(Error::new(kind, format!("{source}: {problem}")));
+            return Err(Error::new(kind, format!("{source}: {problem}")).into());
         }
-        self.steps.send(Step::Ended(outcome))
+        Ok(())
     }
 
-    fn send(&self, window: Window) -> Sent {
-        let (span, overlaps_next) = (window.span, window.overlaps_next);
-        self.steps.send(if self.only.is_some_and(|only| !only.overlaps(span)) {
-            Step::Unheard(span, Coverage::NotListened)
-        } else if window.samples.is_empty() {
-            Step::Unheard(span, Coverage::Skipped)
-        } else {
-            Step::Heard { span, overlaps_next, slots: self.workers.submit(window) }
-        })
+    fn wants(&self, span: Span) -> bool {
+        self.input.only.as_ref().is_none_or(|only| only.iter().any(|wanted| wanted.overlaps(span)))
+    }
+
+    fn is_past(&self, span: Span) -> bool {
+        self.input.only.as_ref().is_some_and(|only| only.iter().all(|wanted| span.start >= wanted.end))
+    }
+
+    fn send(&self, step: Step) -> Result<(), Stop> {
+        self.steps.send(step).map_err(|_| Stop::Unwanted)
     }
 }

@@ -1,8 +1,10 @@
 //! Results as flat records with the documented field names, for JSON lines and CSV.
 
-use earmark_audio::Time;
+use earmark_archive::{Archived, Count, Grouping, Mention, Outcome, Taken, TimeZone, zone_name};
+use earmark_audio::{Length, Span, Time};
 use earmark_lattice::Word;
 use earmark_spot::{Attempt, Hit, Verdict};
+use jiff::civil::Date;
 use serde::Serialize;
 
 use crate::Recording;
@@ -12,7 +14,33 @@ fn rounded(value: f32) -> f64 {
     (f64::from(value) * 1000.0).round() / 1000.0
 }
 
-/// A [`Hit`], as `earmark spot` prints it.
+fn hours(length: Length) -> f64 {
+    (length.hours() * 1e6).round() / 1e6
+}
+
+/// What lines about archived audio add, where it is known.
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct Whence {
+    recording_id: Option<String>,
+    station: Option<String>,
+    date: Option<Date>,
+    time: Option<String>,
+}
+
+impl Whence {
+    pub fn new(recording: Option<&Archived>, at: Time, zone: Option<&TimeZone>) -> Self {
+        recording.map_or_else(Self::default, |recording| Self {
+            recording_id: Some(recording.id.clone()),
+            station: recording.station.clone(),
+            date: recording.date_at(at, zone),
+            time: recording
+                .clock_at(at, zone)
+                .map(|clock| clock.timestamp().display_with_offset(clock.offset()).to_string()),
+        })
+    }
+}
+
+/// A [`Hit`], as `earmark spot` and `earmark search` print it.
 #[derive(Debug, Default, Serialize)]
 pub struct HitRecord {
     query: String,
@@ -23,20 +51,36 @@ pub struct HitRecord {
     heard: String,
     context: String,
     track: usize,
+    term: String,
+    #[serde(flatten)]
+    whence: Whence,
 }
 
 impl HitRecord {
-    /// The record of `hit`.
+    /// The record of a hit that spotting found.
     pub fn new(recording: &Recording, hit: &Hit) -> Self {
+        let whence = Whence::new(recording.archived.as_ref(), hit.span.start, None);
+        Self::with(&hit.query, recording.source.to_string(), recording.info.track, hit, whence)
+    }
+
+    /// The record of one that a search found, with its time in `zone` or else where it was broadcast.
+    pub fn of_mention(Mention { recording, query, hit, .. }: &Mention, zone: Option<&TimeZone>) -> Self {
+        let whence = Whence::new(Some(recording), hit.span.start, zone);
+        Self::with(query, recording.source.to_string(), recording.track, hit, whence)
+    }
+
+    fn with(query: &str, recording: String, track: usize, hit: &Hit, whence: Whence) -> Self {
         Self {
-            query: hit.query.to_string(),
-            recording: recording.source.to_string(),
+            query: query.to_owned(),
+            recording,
             start: hit.span.start,
             end: hit.span.end,
             score: rounded(hit.score),
             heard: hit.heard.clone(),
             context: hit.context(),
-            track: recording.info.track,
+            track,
+            term: hit.query.to_string(),
+            whence,
         }
     }
 }
@@ -49,6 +93,8 @@ pub struct WordRecord {
     end: Time,
     word: String,
     confidence: f64,
+    #[serde(flatten)]
+    whence: Whence,
 }
 
 impl WordRecord {
@@ -60,6 +106,85 @@ impl WordRecord {
             end: word.span.end,
             word: word.text.clone(),
             confidence: rounded(word.confidence),
+            whence: Whence::new(recording.archived.as_ref(), word.span.start, None),
+        }
+    }
+}
+
+/// An [`Archived`] recording, as `earmark list`, `index`, `edit` and `remove` print it.
+#[derive(Debug, Default, Serialize)]
+pub struct RecordingRecord {
+    recording: String,
+    #[serde(flatten)]
+    whence: Whence,
+    timezone: Option<String>,
+    duration: f64,
+    listened: f64,
+    track: usize,
+    language: String,
+    model: String,
+    sha256: Option<String>,
+    problem: Option<String>,
+    superseded: bool,
+    outcome: Option<&'static str>,
+}
+
+impl RecordingRecord {
+    /// The record of `recording`, with its time in `zone` or else where it was broadcast.
+    pub fn new(recording: &Archived, zone: Option<&TimeZone>) -> Self {
+        let start = recording
+            .clock_at(Time::ZERO, zone)
+            .or(recording.aired.as_ref().map(|aired| aired.start.clone()));
+        Self {
+            recording: recording.source.to_string(),
+            whence: Whence::new(Some(recording), Time::ZERO, zone),
+            timezone: start.as_ref().map(zone_name),
+            duration: recording.length.seconds(),
+            listened: recording.listened(Span::ALL).seconds(),
+            track: recording.track,
+            language: recording.language.clone(),
+            model: recording.model.clone(),
+            sha256: recording.sha256.clone(),
+            problem: recording.problem.clone(),
+            superseded: recording.is_superseded,
+            outcome: None,
+        }
+    }
+
+    /// The record of a recording that was just indexed.
+    pub fn of_taken(Taken { recording, outcome, .. }: &Taken) -> Self {
+        Self { outcome: Some(Outcome::name(outcome)), ..Self::new(recording, None) }
+    }
+}
+
+/// A [`Count`], as `earmark search --count-by` prints it.
+#[derive(Debug, Default, Serialize)]
+pub struct CountRecord {
+    query: String,
+    day: Option<Date>,
+    timezone: Option<String>,
+    station: Option<String>,
+    recording: Option<String>,
+    recording_id: Option<String>,
+    mentions: usize,
+    hours: f64,
+    recordings: usize,
+}
+
+impl CountRecord {
+    /// The record of `count`, which was made by `grouping`.
+    pub fn new(count: &Count, grouping: Grouping) -> Self {
+        let recording = Some(&count.first).filter(|_| grouping == Grouping::Recording);
+        Self {
+            query: count.query.to_string(),
+            day: count.day,
+            timezone: Some(count.zones.join(" ")).filter(|zones| !zones.is_empty()),
+            station: count.first.station.clone().filter(|_| grouping != Grouping::Day),
+            recording: recording.map(|recording| recording.source.to_string()),
+            recording_id: recording.map(|recording| recording.id.clone()),
+            mentions: count.mentions,
+            hours: hours(count.listened),
+            recordings: count.recordings,
         }
     }
 }

@@ -22,7 +22,6 @@ struct Job {
 #[derive(Clone)]
 pub(crate) struct Workers {
     jobs: Sender<Job>,
-    pub count: usize,
     pub vocabulary: Arc<Vocabulary>,
 }
 
@@ -56,7 +55,7 @@ impl Workers {
                 }
             });
         }
-        Ok(Self { jobs, count, vocabulary })
+        Ok(Self { jobs, vocabulary })
     }
 
     /// Queues `window`, waiting while the queue is full. Its slots will arrive on the receiver,

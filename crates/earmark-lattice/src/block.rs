@@ -1,23 +1,24 @@
 use std::sync::Arc;
 
+use arrayvec::ArrayVec;
 use earmark_audio::Span;
 use serde::{Deserialize, Serialize};
 
 use crate::{Token, Vocabulary};
 
-/// A slot keeps at most this many tokens…
-const MOST_CHOICES: usize = 6;
-/// …and none that is more than this many nats less likely than its best.
+/// A slot keeps at most this many tokens.
+pub const MOST_CHOICES: usize = 6;
+/// It keeps none that is more than this many nats less likely than its best.
 const BEAM: f32 = 8.0;
 const STEPS_PER_NAT: f32 = 16.0;
 
 /// A token that may have been spoken in a slot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Choice {
     /// Which token.
     pub token: Token,
     /// The negated log probability, in sixteenths of a nat.
-    cost: u8,
+    pub(crate) cost: u8,
 }
 
 impl Choice {
@@ -38,7 +39,7 @@ pub struct Slot {
     /// When. Slots are in order; time between them is a pause.
     pub span: Span,
     /// The likeliest tokens, best first. Never empty.
-    pub choices: Vec<Choice>,
+    pub choices: ArrayVec<Choice, MOST_CHOICES>,
 }
 
 impl Slot {

@@ -4,14 +4,15 @@
 //! in its pruned, quantised form, so whatever reads a fresh block reads the same as a stored one.
 
 mod block;
+mod file;
+mod packing;
 mod seam;
-mod stored;
 pub mod synthetic;
 mod vocabulary;
 mod words;
 
-pub use block::{Block, Choice, Coverage, Slot};
+pub use block::{Block, Choice, Coverage, MOST_CHOICES, Slot};
+pub use file::{LatticeReader, LatticeWriter, ReadError};
 pub use seam::join_overlap;
-pub use stored::{DecodeError, decode_recording, encode_recording};
-pub use vocabulary::{SlotKind, Token, Vocabulary};
+pub use vocabulary::{SlotKind, Token, Vocabulary, is_same_model};
 pub use words::{Word, WordReader};

@@ -54,13 +54,16 @@ pub fn join_overlap(left: &mut Block, right: &mut Block) {
 /// When each side has the token that they most surely share, near `nominal`.
 fn shared_token(ours: &[(Time, Token)], theirs: &[(Time, Token)], nominal: Time) -> Option<(Time, Time)> {
     let pairs = (0..ours.len()).flat_map(|a| (0..theirs.len()).map(move |b| (a, b)));
-    let ranked = pairs.filter(|&(a, b)| ours[a].1 == theirs[b].1).filter_map(|(a, b)| {
+    let may_be_same = |&(a, b): &(usize, usize)| {
+        ours[a].1 == theirs[b].1 && ours[a].0.distance(theirs[b].0) <= AGREEMENT_IN_RUN
+    };
+    let ranked = pairs.filter(may_be_same).filter_map(|(a, b)| {
         let agree = |(ours, theirs): &(&(Time, Token), &(Time, Token))| ours.1 == theirs.1;
         let run = ours[a..].iter().zip(&theirs[b..]).take_while(agree).count()
             + ours[..a].iter().rev().zip(theirs[..b].iter().rev()).take_while(agree).count();
         let (times, disagreement) = ((ours[a].0, theirs[b].0), ours[a].0.distance(theirs[b].0));
         let remoteness = times.0.distance(nominal) + times.1.distance(nominal) + disagreement;
-        let is_same = disagreement <= if run > 1 { AGREEMENT_IN_RUN } else { AGREEMENT_ALONE };
+        let is_same = run > 1 || disagreement <= AGREEMENT_ALONE;
         is_same.then_some((Reverse(run), remoteness, times))
     });
     ranked.min().map(|(.., times)| times)

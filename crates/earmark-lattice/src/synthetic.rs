@@ -19,6 +19,19 @@ pub fn steps(text: &str) -> Block {
     build(text, SlotKind::Step)
 }
 
+/// `blocks` as one recording, each moved to start where the one before ends.
+pub fn in_turn(blocks: impl IntoIterator<Item = Block>) -> Vec<Block> {
+    let mut offset = Length::ZERO;
+    let follow = |mut block: Block| {
+        for span in block.slots.iter_mut().map(|slot| &mut slot.span).chain([&mut block.span]) {
+            *span = Span::new(span.start + offset, span.end + offset);
+        }
+        offset = block.span.end.since(Time::ZERO);
+        block
+    };
+    blocks.into_iter().map(follow).collect()
+}
+
 type Rivals = Vec<(Vec<u8>, f32)>;
 
 fn build(text: &str, slot_kind: SlotKind) -> Block {
@@ -34,7 +47,7 @@ fn build(text: &str, slot_kind: SlotKind) -> Block {
                 rivals.into_iter().map(|(bytes, p)| Choice::new(intern(&mut vocabulary, bytes), p.ln()));
             let mut row = vec![(choices.collect(), 80)];
             match slot_kind {
-                SlotKind::Frame { blank } => row.push((vec![Choice::new(blank, 0.0)], 80)),
+                SlotKind::Frame { blank } => row.push(([Choice::new(blank, 0.0)].into_iter().collect(), 80)),
                 SlotKind::Step => row[0].1 = 60 + slots.len() as u64 % 5 * 40,
             }
             for (choices, millis) in row {

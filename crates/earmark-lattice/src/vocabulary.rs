@@ -1,4 +1,7 @@
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 /// A token's index in its [`Vocabulary`].
 pub type Token = u32;
@@ -29,6 +32,21 @@ pub struct Vocabulary {
 }
 
 impl Vocabulary {
+    /// Its stored form.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        postcard::to_stdvec(self).expect("a vocabulary is plain data")
+    }
+
+    /// The name by which lattice files refer to it: a hash of its stored form.
+    pub fn id(&self) -> u64 {
+        id_of(&self.to_bytes())
+    }
+
+    /// The vocabulary stored as `bytes`, if it is the one named `id`.
+    pub fn from_bytes(bytes: &[u8], id: u64) -> Option<Self> {
+        (id_of(bytes) == id).then(|| postcard::from_bytes(bytes).ok())?
+    }
+
     /// The bytes that `token` adds to the text when the slot before held `previous`.
     pub fn emitted(&self, token: Token, previous: Option<Token>) -> &[u8] {
         if self.merges_repeats() && previous == Some(token) { &[] } else { &self.tokens[token as usize] }
@@ -38,4 +56,13 @@ impl Vocabulary {
     pub fn merges_repeats(&self) -> bool {
         matches!(self.slot_kind, SlotKind::Frame { .. })
     }
+}
+
+fn id_of(bytes: &[u8]) -> u64 {
+    u64::from_be_bytes(*Sha256::digest(bytes).first_chunk().expect("a digest has 32 bytes"))
+}
+
+/// Whether two names are of one model, as a hub name or as a folder of that name.
+pub fn is_same_model(a: &str, b: &str) -> bool {
+    Path::new(a).file_name() == Path::new(b).file_name()
 }

@@ -5,8 +5,14 @@ use std::sync::{Arc, LazyLock};
 
 use serde::{Deserialize, Serialize};
 
-use crate::evidence::FEATURE_COUNT;
-use crate::{Error, Evidence, LATTICE_FEATURES};
+use crate::heard::Doubt;
+use crate::likeness::Likeness;
+use crate::{ALL_FEATURES, Error, Evidence, LATTICE_FEATURES, WORD_FEATURES};
+
+/// The lattice can raise the log odds that the words give by this much, and to this probability, at
+/// most. An index holds only words, so these limits let a search leave most lattices unread.
+const HEADROOM: f32 = 4.0;
+const HIGHEST_RAISED: f32 = 0.95;
 
 /// Parameters fitted for one model and language, by `earmark-calibrate`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,8 +25,10 @@ pub struct Calibration {
     pub language: String,
     /// Weighs all the features.
     pub with_sound: Scorer,
-    /// Weighs the first [`LATTICE_FEATURES`], for exact matching.
+    /// Weighs the [`LATTICE_FEATURES`], for exact matching.
     pub lattice_only: Scorer,
+    /// Weighs the [`WORD_FEATURES`]. It scores what is in the transcript, and limits the other two.
+    pub words_only: Scorer,
 }
 
 /// Logistic regression with a few `tanh` units added, which let one feature change what another
@@ -52,8 +60,12 @@ impl Unit {
 impl Scorer {
     /// The probability that a candidate with these features is right.
     pub fn probability(&self, features: &[f32]) -> f32 {
+        logistic(self.log_odds(features))
+    }
+
+    fn log_odds(&self, features: &[f32]) -> f32 {
         let hidden: f32 = self.hidden.iter().map(|(factor, unit)| factor * unit.sum(features).tanh()).sum();
-        1.0 / (1.0 + (-self.direct.sum(features) - hidden).exp())
+        self.direct.sum(features) + hidden
     }
 
     fn weighs(&self, count: usize) -> bool {
@@ -63,7 +75,7 @@ impl Scorer {
 
 impl Calibration {
     /// Rises whenever the features change, since old weights would then mean nothing.
-    pub const VERSION: u32 = 1;
+    pub const VERSION: u32 = 2;
 
     /// The calibration of the default English model.
     pub fn built_in() -> Arc<Self> {
@@ -86,8 +98,9 @@ impl Calibration {
         let read: Self =
             serde_json::from_reader(std::io::BufReader::new(file)).map_err(|error| refuse(&error))?;
         if read.version != Self::VERSION
-            || !read.with_sound.weighs(FEATURE_COUNT)
-            || !read.lattice_only.weighs(LATTICE_FEATURES)
+            || !read.with_sound.weighs(ALL_FEATURES.len())
+            || !read.lattice_only.weighs(LATTICE_FEATURES.len())
+            || !read.words_only.weighs(WORD_FEATURES.len())
         {
             return Err(refuse(&"it is for another version of earmark"));
         }
@@ -96,16 +109,39 @@ impl Calibration {
 
     /// Whether it was fitted for `model`, a hub name or a folder of that name.
     pub fn suits(&self, model: &str) -> bool {
-        Path::new(model).file_name() == Path::new(&self.model).file_name()
+        earmark_lattice::is_same_model(model, &self.model)
     }
 
     /// The probability that the candidate is right, to three decimals. With `exact`, a candidate
     /// that only sounds like the term has none.
     pub fn score(&self, evidence: &Evidence, exact: bool) -> Option<f32> {
+        let features = evidence.features().map(|(_, value)| value);
+        let ceiling = self.limit(&features[WORD_FEATURES], evidence.is_in_transcript);
         let scorer = match exact || evidence.other_number {
+            _ if evidence.is_in_transcript => return Some(ceiling),
             true => Some(&self.lattice_only).filter(|_| evidence.is_in_lattice())?,
             false => &self.with_sound,
         };
-        Some((1000.0 * scorer.probability(&evidence.features().map(|(_, value)| value))).round() / 1000.0)
+        Some(rounded(scorer.probability(&features)).min(ceiling))
     }
+
+    /// The highest score that these words can have, whatever the lattice holds.
+    pub(crate) fn ceiling(&self, likeness: &Likeness, doubt: Doubt, is_off_best: bool) -> f32 {
+        let features = likeness.features(doubt, is_off_best).map(|(_, value)| value);
+        self.limit(&features, likeness.same_letters && !is_off_best)
+    }
+
+    fn limit(&self, word_features: &[f32], is_in_transcript: bool) -> f32 {
+        let log_odds = self.words_only.log_odds(word_features);
+        let raised = if is_in_transcript { 0.0 } else { logistic(log_odds + HEADROOM).min(HIGHEST_RAISED) };
+        rounded(logistic(log_odds).max(raised))
+    }
+}
+
+fn logistic(log_odds: f32) -> f32 {
+    1.0 / (1.0 + (-log_odds).exp())
+}
+
+fn rounded(probability: f32) -> f32 {
+    (1000.0 * probability).round() / 1000.0
 }

@@ -1,5 +1,7 @@
 //! Weighted edit distance between strings of phones or letters.
 
+use smallvec::SmallVec;
+
 /// The cost of a plain error. Cheaper ones are mistakes that are easily made.
 pub(crate) const ERROR: u8 = 10;
 
@@ -39,24 +41,41 @@ impl Costs {
 
     /// The cheapest edit of `a` into `b`, in plain errors.
     pub fn distance(&self, a: &[u8], b: &[u8]) -> f32 {
+        self.between(a, b) as f32 / f32::from(ERROR)
+    }
+
+    /// The cost of the cheapest edit of `a` into `b`.
+    pub fn between(&self, a: &[u8], b: &[u8]) -> u32 {
+        if a == b { 0 } else { self.edit::<false>(a, b) }
+    }
+
+    /// The cost of the cheapest edit of `piece` into any part of `whole`.
+    pub fn inside(&self, piece: &[u8], whole: &[u8]) -> u32 {
+        self.edit::<true>(piece, whole)
+    }
+
+    fn edit<const IS_PART: bool>(&self, a: &[u8], b: &[u8]) -> u32 {
         let mut dropped = 0;
         let drop_next = |&symbol: &u8| {
             dropped += u32::from(self.skip(symbol));
             dropped
         };
         // The cost of matching `b` so far to each prefix of `a`, and to none of it.
-        let (mut row, mut to_nothing): (Vec<u32>, u32) = (a.iter().map(drop_next).collect(), 0);
+        let (mut row, mut to_nothing): (SmallVec<[u32; 32]>, u32) = (a.iter().map(drop_next).collect(), 0);
+        let (row, mut cost) = (&mut row[..], dropped);
         for &symbol in b {
-            let (extra, mut diagonal) = (u32::from(self.skip(symbol)), to_nothing);
-            to_nothing += extra;
+            let (swaps, extra) = (&self.swap[usize::from(symbol)], u32::from(self.skip(symbol)));
+            let mut diagonal = to_nothing;
+            to_nothing += if IS_PART { 0 } else { extra };
             let mut left = to_nothing;
             for (cell, &wanted) in row.iter_mut().zip(a) {
-                let swapped = diagonal + u32::from(self.swap(symbol, wanted));
+                let swapped = diagonal + u32::from(swaps[usize::from(wanted)]);
                 left = swapped.min(*cell + extra).min(left + u32::from(self.skip(wanted)));
                 diagonal = std::mem::replace(cell, left);
             }
+            cost = if IS_PART { cost.min(left) } else { left };
         }
-        *row.last().unwrap_or(&to_nothing) as f32 / f32::from(ERROR)
+        cost
     }
 }
 
@@ -78,5 +97,6 @@ mod tests {
             assert_eq!(costs.distance(a.as_bytes(), b.as_bytes()), expected, "{a} and {b}");
             assert_eq!(costs.distance(b.as_bytes(), a.as_bytes()), expected, "{b} and {a}");
         }
+        assert_eq!([&b"at"[..], b"khat", b"dog"].map(|piece| costs.inside(piece, b"scatter")), [0, 6, 30]);
     }
 }

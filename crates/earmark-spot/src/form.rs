@@ -1,11 +1,13 @@
 //! The forms in which a keyword may be spoken.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
 use crate::Error;
 use crate::english::{Pronounced, Said, inflections, is_function_word, plurals};
 use crate::keyword::Spelling;
+use crate::spoken::{Spoken, said};
 
 /// Pronunciations kept for a run of words, each of which may have several.
 const MOST_SOUNDS: usize = 6;
@@ -62,8 +64,7 @@ pub(crate) struct Keys {
 impl Keys {
     pub fn of<'a>(words: impl Iterator<Item = &'a Pronounced> + Clone) -> Self {
         let letters: Vec<u8> = words.clone().flat_map(|word| word.text.bytes()).collect();
-        let spelling =
-            words.clone().flat_map(|word| word.text.as_bytes().chunk_by(|a, b| a == b).map(|run| run[0]));
+        let spelling = words.clone().flat_map(spelling_of);
         // The first way of each word, then the second of each, and so on: no product to explode.
         let most = words.clone().map(|word| word.sounds.len()).max().unwrap_or(0).min(MOST_SOUNDS);
         let sound = |rank: usize| -> Vec<u8> {
@@ -72,10 +73,18 @@ impl Keys {
         Self { letters, spelling: spelling.collect(), sounds: (0..most).map(sound).collect() }
     }
 
+    pub fn of_run<'a>(run: &[&'a Spoken]) -> Cow<'a, Self> {
+        if let [only] = run { Cow::Borrowed(&only.keys) } else { Cow::Owned(Self::of(said(run))) }
+    }
+
     /// Letters and phones together.
     pub fn size(&self) -> usize {
         self.spelling.len() + self.sounds[0].len()
     }
+}
+
+fn spelling_of(word: &Pronounced) -> impl Iterator<Item = u8> {
+    word.text.as_bytes().chunk_by(|a, b| a == b).map(|run| run[0])
 }
 
 /// One way in which a keyword may be spoken.
@@ -83,11 +92,13 @@ impl Keys {
 pub(crate) struct Form {
     /// The keyword's place in its list.
     pub keyword: usize,
-    /// Tells the keyword's own forms from those of each alias.
+    /// Tells the keyword's own forms from those of each alias: the place of the first of them.
     pub spelling: usize,
     /// Whether it starts, and whether it ends, with a number that must be matched whole.
     pub number_edges: [bool; 2],
     pub words: Vec<Pronounced>,
+    /// The symbols in the spelling of the longest of those.
+    pub longest_word: usize,
     pub keys: Keys,
     pub ending: Ending,
     /// Whether it has initials that also spell a small word, such as "US".
@@ -127,6 +138,7 @@ impl Form {
                     keyword,
                     spelling,
                     number_edges: written.number_edges,
+                    longest_word: words.iter().map(|word| spelling_of(word).count()).max().unwrap_or(0),
                     words,
                     keys,
                     ending,

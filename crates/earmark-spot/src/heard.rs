@@ -1,28 +1,51 @@
-//! A word of the best path, prepared for comparing with terms.
+//! A word on a path through the lattice, prepared for comparing with terms.
 
 use std::sync::Arc;
 
 use earmark_audio::Length;
 use earmark_lattice::Word;
+use smallvec::SmallVec;
 
-use crate::english::{Pronounced, Said, fold, is_function_word, is_pronoun, readings};
-use crate::form::Keys;
-use crate::path::{self, Step};
+use crate::english::{is_function_word, is_pronoun};
+use crate::fit::{self, Step};
+use crate::spoken::Spoken;
 
 /// The recogniser writes both "U.S." and "us" as `us`, but only for the first does it consider
 /// `u s`, or a bare `u`. Each of those shows initials from this log probability up.
 const ALL_LETTERS: f32 = -6.5;
 const FIRST_LETTER: f32 = -3.5;
-/// A word at least this common, heard with at least this confidence, is seldom far wrong.
-const SURE_ZIPF: f32 = 3.5;
-const SURE_CONFIDENCE: f32 = 0.9;
+
+/// How unsure the recogniser was of a word, in the few steps that an index has room for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Doubt(pub u8);
+
+impl Doubt {
+    /// The least confidence of each step, and the confidence that stands for it.
+    const STEPS: [(f32, f32); 8] = [
+        (0.97, 1.0),
+        (0.9, 0.94),
+        (0.75, 0.83),
+        (0.6, 0.68),
+        (0.45, 0.52),
+        (0.3, 0.37),
+        (0.15, 0.22),
+        (0.0, 0.09),
+    ];
+    /// A common word with no more doubt than this is seldom far wrong.
+    const SLIGHT: Self = Self(1);
+
+    fn of(confidence: f32) -> Self {
+        Self(Self::STEPS.iter().take_while(|(least, _)| confidence < *least).count() as u8)
+    }
+
+    pub fn confidence(self) -> f32 {
+        Self::STEPS[usize::from(self.0)].1
+    }
+}
 
 pub(crate) struct Heard {
     pub word: Word,
-    /// What is said for it: one word, or several for the likes of "COVID-19".
-    pub said: Vec<Pronounced>,
-    pub keys: Keys,
-    pub is_possessive: bool,
+    pub spoken: Arc<Spoken>,
 }
 
 impl Heard {
@@ -32,30 +55,19 @@ impl Heard {
         previous: Option<&Heard>,
         steps: impl Iterator<Item = &'a Step> + Clone,
     ) -> Self {
-        let reading = match readings(&word.text) {
-            Ok(mut ways) if !ways.is_empty() => ways.swap_remove(0),
-            _ => vec![Said::Word(fold(&word.text).to_lowercase())],
-        };
-        let is_possessive = matches!(reading.last(), Some(Said::Word(last)) if last.ends_with("'s"));
-        let is_initials = match &reading[..] {
-            [Said::Letters(_), ..] => true,
-            [Said::Word(text)] => {
-                let follows_article = previous.is_some_and(|previous| previous.keys.letters == b"the");
-                (follows_article && is_pronoun(text)) || is_spelt_out(text, steps)
+        let mut spoken = Spoken::remembered(&word.text, false);
+        if spoken.may_be_spelt_out {
+            let text = &spoken.said[0].text;
+            let follows_article = previous.is_some_and(|previous| previous.spoken.keys.letters == b"the");
+            if (follows_article && is_pronoun(text)) || is_spelt_out(text, steps) {
+                spoken = Spoken::remembered(&word.text, true);
             }
-            _ => false,
-        };
-        let pronounce = |said: &Said| match said {
-            Said::Word(word) if !is_initials || word.contains('\'') => Pronounced::word(word),
-            Said::Word(letters) | Said::Letters(letters) => Pronounced::letters(letters),
-        };
-        let said: Vec<_> = reading.iter().map(pronounce).collect();
-        Self { word, keys: Keys::of(said.iter()), said, is_possessive }
+        }
+        Self { word, spoken }
     }
 
-    /// The frequency of the rarest thing said for it.
-    pub fn zipf(&self) -> f32 {
-        self.said.iter().map(|said| said.zipf).fold(f32::MAX, f32::min)
+    pub fn doubt(&self) -> Doubt {
+        Doubt::of(self.word.confidence)
     }
 
     pub fn pause_before(&self, next: &Heard) -> Length {
@@ -63,31 +75,27 @@ impl Heard {
     }
 
     pub fn is_sure(&self) -> bool {
-        self.zipf() >= SURE_ZIPF && self.word.confidence >= SURE_CONFIDENCE && !self.is_letters()
+        self.doubt() <= Doubt::SLIGHT && !self.spoken.is_unusual()
     }
 
-    /// Whether it is initials, or a lone letter that is not a word.
-    pub fn is_letters(&self) -> bool {
-        self.said[0].is_initials || matches!(self.keys.letters[..], [letter] if !b"ai".contains(&letter))
+    /// Whether it is `other`, as another path has it.
+    pub fn agrees_with(&self, other: &Heard) -> bool {
+        let (ours, theirs) = (&self.word.slots, &other.word.slots);
+        ours.start < theirs.end && theirs.start < ours.end && self.spoken.is_same(&other.spoken)
     }
 }
 
 fn is_spelt_out<'a>(word: &str, steps: impl Iterator<Item = &'a Step> + Clone) -> bool {
-    let is_small = is_function_word(word);
-    let is_unsayable = || {
-        word.bytes().all(|letter| letter.is_ascii_lowercase() && !b"aeiouy".contains(&letter))
-            && !Pronounced::word(word).is_known
-    };
-    if word.len() < 2 || !(is_small || is_unsayable()) {
+    let spaced: SmallVec<[u8; 16]> = word.bytes().flat_map(|letter| [b' ', letter]).collect();
+    if word.len() < 2 || !steps.clone().any(|step| step.may_begin(&spaced)) {
         return false;
     }
-    let spaced: Vec<u8> = word.bytes().flat_map(|letter| [b' ', letter]).collect();
-    let fit = |key| path::fit(key, steps.clone()).exact;
+    let fit = |key| fit::fit(key, steps.clone()).exact;
     fit(&spaced) >= ALL_LETTERS
-        || (is_small && !is_function_word(&word[..1]) && fit(&spaced[..2]) >= FIRST_LETTER)
+        || (is_function_word(word) && !is_function_word(&word[..1]) && fit(&spaced[..2]) >= FIRST_LETTER)
 }
 
-/// What is said for `heard`, word by word.
-pub(crate) fn said(heard: &[Arc<Heard>]) -> impl Iterator<Item = &Pronounced> + Clone {
-    heard.iter().flat_map(|word| &word.said)
+/// The words of `run`, without their places.
+pub(crate) fn spoken(run: &[Arc<Heard>]) -> SmallVec<[&Spoken; 8]> {
+    run.iter().map(|heard| &*heard.spoken).collect()
 }

@@ -22,6 +22,8 @@ pub struct Hit {
     pub after: String,
     /// The form or alias of the term that matched, as spoken words.
     pub form: String,
+    /// How many words were heard for it.
+    pub(crate) word_count: usize,
     /// Why it has its score.
     pub evidence: Evidence,
 }

@@ -6,15 +6,13 @@ use earmark_audio::{Length, Span};
 
 use crate::english::{continues_number, trailing_number};
 use crate::form::{Ending, Form};
-use crate::heard::{Heard, said};
+use crate::heard::{Heard, spoken};
+use crate::likeness::Likeness;
 use crate::matcher::Match;
-use crate::path::Steps;
+use crate::paths::{CONTEXT_WORDS, Paths};
 use crate::terms::Compiled;
-use crate::track::Track;
 use crate::{Attempt, Evidence, Hit, Verdict};
 
-/// Words of context on each side of a hit.
-pub(crate) const CONTEXT_WORDS: usize = 6;
 /// A number goes on only if its next word comes this soon.
 const LONGEST_PAUSE_IN_NUMBER: Length = Length::from_millis(250);
 
@@ -27,23 +25,34 @@ pub(crate) struct Candidate {
 pub(crate) struct Judgement {
     pub verdict: Verdict,
     pub score: f32,
+    span: Span,
     evidence: Evidence,
 }
 
 pub(crate) struct Judge<'a> {
     pub terms: &'a Compiled,
-    /// The first is the best path.
-    pub tracks: &'a [Track],
-    pub steps: &'a Steps,
+    pub paths: &'a Paths,
 }
 
 impl Judge<'_> {
-    pub fn weigh(&self, Candidate { found, track }: &Candidate) -> Judgement {
+    /// The judgement, if it is a hit or misses are wanted. Most misses need no look at the lattice.
+    pub fn weigh(&self, Candidate { found, track }: &Candidate, wants_miss: bool) -> Option<Judgement> {
         let (form, options, slots) = (&self.terms.forms[found.form], &self.terms.options, found.slots());
-        let ([before, _, after], [_, best, _]) =
-            (self.tracks[*track].split(&slots), self.tracks[0].split(&slots));
-        let steps = self.steps.around(&slots, before.last().map(Arc::as_ref), after.first().map(Arc::as_ref));
-        let evidence = Evidence::gather(form, &found.words, best, steps);
+        let Paths { tracks, steps } = self.paths;
+        let ([before, _, after], [_, best, _]) = (tracks[*track].split(&slots), tracks[0].split(&slots));
+        // A word that both paths have is one word, which an index holds once.
+        let as_on_best =
+            |heard: &Arc<Heard>| best.iter().find(|other| other.agrees_with(heard)).unwrap_or(heard).clone();
+        let words: Vec<_> = found.words.iter().map(as_on_best).collect();
+        let is_off_best = !words.iter().map(Arc::as_ptr).eq(best.iter().map(Arc::as_ptr));
+
+        let likeness = Likeness::new(form, &spoken(&words));
+        let doubt = likeness.doubt(words.iter().map(|heard| heard.doubt()));
+        if !wants_miss && options.calibration.ceiling(&likeness, doubt, is_off_best) < options.min_score {
+            return None;
+        }
+        let steps = steps.around(&slots, before.last().map(Arc::as_ref), after.first().map(Arc::as_ref));
+        let evidence = Evidence::gather(form, &likeness, &words, best, is_off_best, steps);
         let (verdict, score) = match options.calibration.score(&evidence, options.exact) {
             _ if form.ending == Ending::Unwanted => (Verdict::UnwantedForm, 0.0),
             _ if is_part_of_longer_number(form, [before, &found.words, after]) => {
@@ -53,23 +62,29 @@ impl Judge<'_> {
             Some(score) if score < options.min_score => (Verdict::LowScore, score),
             Some(score) => (Verdict::Hit, score),
         };
-        Judgement { verdict, score, evidence }
+        let span = Span::new(words[0].word.span.start, words[words.len() - 1].word.span.end);
+        (wants_miss || verdict == Verdict::Hit).then_some(Judgement { verdict, score, span, evidence })
     }
 
-    pub fn describe(&self, found: &Match, Judgement { verdict, score, evidence }: Judgement) -> Attempt {
+    pub fn describe(
+        &self,
+        found: &Match,
+        Judgement { verdict, score, span, evidence }: Judgement,
+    ) -> Attempt {
         let (form, [before, _, after]) =
-            (&self.terms.forms[found.form], self.tracks[0].split(&found.slots()));
+            (&self.terms.forms[found.form], self.paths.tracks[0].split(&found.slots()));
         let text = |words: &[Arc<Heard>]| {
             words.iter().map(|heard| heard.word.text.as_str()).collect::<Vec<_>>().join(" ")
         };
         let hit = Hit {
             query: self.terms.labels[form.keyword].clone(),
-            span: Span::new(found.words[0].word.span.start, found.words[found.words.len() - 1].word.span.end),
+            span,
             score,
             heard: text(&found.words),
             before: text(&before[before.len().saturating_sub(CONTEXT_WORDS)..]),
             after: text(&after[..after.len().min(CONTEXT_WORDS)]),
             form: form.to_string(),
+            word_count: found.words.len(),
             evidence,
         };
         Attempt { hit, verdict }
@@ -78,7 +93,7 @@ impl Judge<'_> {
 
 fn is_part_of_longer_number(form: &Form, [before, heard, after]: [&[Arc<Heard>]; 3]) -> bool {
     fn texts(words: &[Arc<Heard>]) -> Vec<&str> {
-        said(words).map(|word| word.text.as_str()).collect()
+        words.iter().flat_map(|heard| &heard.spoken.said).map(|word| word.text.as_str()).collect()
     }
     let runs_on = |left: &[Arc<Heard>], right: &[Arc<Heard>]| {
         left.last().zip(right.first()).is_some_and(|(a, b)| a.pause_before(b) <= LONGEST_PAUSE_IN_NUMBER)

@@ -24,6 +24,7 @@ pub(crate) const MOST_WORDS: usize = 32;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Keyword {
     label: String,
+    aliases: Vec<String>,
     pub(crate) spellings: Vec<Spelling>,
 }
 
@@ -45,12 +46,24 @@ impl Keyword {
             && label.chars().count() <= LONGEST_TERM
             && readings(&label).is_err_and(char::is_alphabetic);
         let texts = (!is_only_a_label).then_some(term).into_iter().chain(aliases.iter().copied());
-        Ok(Self { spellings: texts.map(|text| read(text.trim())).collect::<Result<_, _>>()?, label })
+        let spellings = texts.map(|text| read(text.trim())).collect::<Result<_, _>>()?;
+        Ok(Self { label, aliases: aliases.iter().map(|alias| alias.trim().to_owned()).collect(), spellings })
     }
 
     /// The term as it was typed, which hits carry as their `query`.
     pub fn label(&self) -> &str {
         &self.label
+    }
+
+    /// Takes the aliases of `other`, which has the same label.
+    pub(crate) fn absorb(&mut self, other: Keyword) {
+        self.aliases.extend(other.aliases);
+        self.spellings.extend(other.spellings);
+    }
+
+    /// Its aliases, as they were typed.
+    pub fn aliases(&self) -> &[String] {
+        &self.aliases
     }
 
     /// Whether the term holds commas or the like, so that its writer may have meant several terms.
@@ -72,7 +85,8 @@ fn read(text: &str) -> Result<Spelling, Error> {
         if text.contains(char::is_lowercase) { &["OR", "AND", "NOT", "/"] } else { &["OR", "/"] };
     if let Some(operator) = operators.iter().find(|operator| text.contains(&format!(" {operator} "))) {
         return refuse(format!(
-            "{operator} is not an operator here; give each term by itself, or write the phrase as it is said"
+            "{operator} is not an operator in a term; give each term by itself, or use it in the query of \
+             `earmark search`"
         ));
     }
     match readings(text) {
@@ -82,13 +96,16 @@ fn read(text: &str) -> Result<Spelling, Error> {
         }
         Ok(mut ways) => {
             // What is in brackets need not be said: "World Health Organization (WHO)".
+            let mut edges = number_edges(text);
             if let Some((before, rest)) = text.split_once('(')
                 && let Some((_, after)) = rest.split_once(')')
             {
-                ways.extend(readings(&format!("{before} {after}")).unwrap_or_default());
+                let short = format!("{before} {after}");
+                ways.extend(readings(&short).unwrap_or_default());
+                edges = [0, 1].map(|side| edges[side] || number_edges(&short)[side]);
             }
             ways.retain(|words| words.len() <= MOST_WORDS);
-            Ok(Spelling { readings: ways, number_edges: number_edges(text) })
+            Ok(Spelling { readings: ways, number_edges: edges })
         }
         Err('*') => refuse("there are no wildcards; --forms all finds a word's other endings".to_owned()),
         Err('|') => refuse("| only separates aliases, as in `label = one | another`".to_owned()),
@@ -125,7 +142,12 @@ impl FromStr for Keyword {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let (term, aliases) = text.split_once('=').unwrap_or((text, ""));
-        Self::new(term, &split_list(aliases, "|,;=\t"))
+        let (term, aliases) = term_and_aliases(text);
+        Self::new(term, &aliases)
     }
+}
+
+pub(crate) fn term_and_aliases(text: &str) -> (&str, Vec<&str>) {
+    let (term, aliases) = text.split_once('=').unwrap_or((text, ""));
+    (term, split_list(aliases, "|,;=\t"))
 }

@@ -5,15 +5,29 @@ use std::io::Read;
 use std::path::Path;
 
 use crate::keyword::is_list;
-use crate::{Error, Keyword};
+use crate::{Aliases, Error, Keyword, Kwlist};
 
 const LARGEST_FILE: u64 = 16 << 20;
 const MOST_FAULTS_SHOWN: usize = 10;
 
-/// Reads a keyword on each line of a file in UTF-8, or in UTF-16 with a byte order mark.
+/// Reads a keyword on each line of a file in UTF-8, or in UTF-16 with a byte order mark; or the
+/// terms of a NIST kwlist. Each also gets its saved `aliases`.
 ///
 /// `#` starts a comment at the start of a line, or between spaces. Every line at fault is named.
-pub fn read_keyword_file(path: &Path) -> Result<Vec<Keyword>, Error> {
+pub fn read_keyword_file(path: &Path, aliases: &Aliases) -> Result<Vec<Keyword>, Error> {
+    let (text, name) = (read_text(path)?, path.display().to_string());
+    match Kwlist::parse(&text, &name)? {
+        Some(list) => {
+            let keyword = |(id, term): &(String, String)| {
+                aliases.keyword(term).map_err(|error| Error::new(format!("{name}, {id}: {error}")))
+            };
+            list.terms.iter().map(keyword).collect()
+        }
+        None => parse(&text, &name, aliases),
+    }
+}
+
+pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
     let (name, mut bytes) = (path.display(), Vec::new());
     let read = File::open(path).and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes));
     match read {
@@ -21,11 +35,11 @@ pub fn read_keyword_file(path: &Path) -> Result<Vec<Keyword>, Error> {
         Ok(size) if size as u64 > LARGEST_FILE => {
             Err(Error::new(format!("{name}: a keyword file is text of at most {} MB", LARGEST_FILE >> 20)))
         }
-        Ok(_) => parse(&encoding_rs::UTF_8.decode(&bytes).0, &name.to_string()),
+        Ok(_) => Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned()),
     }
 }
 
-fn parse(text: &str, name: &str) -> Result<Vec<Keyword>, Error> {
+fn parse(text: &str, name: &str, aliases: &Aliases) -> Result<Vec<Keyword>, Error> {
     let (mut keywords, mut faults) = (Vec::new(), Vec::new());
     for (number, line) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
         if line.contains(['\u{fffd}', '\0']) {
@@ -33,7 +47,7 @@ fn parse(text: &str, name: &str) -> Result<Vec<Keyword>, Error> {
                 "{name}, line {number}: this is not UTF-8 text; save the file as UTF-8"
             )));
         }
-        match parse_line(line) {
+        match parse_line(line, aliases) {
             Ok(keyword) => keywords.extend(keyword),
             Err(_) if faults.len() == MOST_FAULTS_SHOWN => {
                 faults.push(format!("{name}: more faults follow, from line {number}"));
@@ -48,7 +62,7 @@ fn parse(text: &str, name: &str) -> Result<Vec<Keyword>, Error> {
     if faults.is_empty() { Ok(keywords) } else { Err(Error::new(faults.join("\n"))) }
 }
 
-fn parse_line(line: &str) -> Result<Option<Keyword>, Error> {
+fn parse_line(line: &str, aliases: &Aliases) -> Result<Option<Keyword>, Error> {
     // A spreadsheet pads rows with empty cells, and quotes a cell that holds a comma.
     let is_padding = |c: char| c.is_whitespace() || ",;\u{feff}\u{200b}\u{1a}".contains(c);
     let line = without_comment(line.trim_matches(is_padding)).trim_matches(is_padding);
@@ -70,7 +84,7 @@ fn parse_line(line: &str) -> Result<Option<Keyword>, Error> {
              their own, and aliases after ="
         )));
     }
-    text.replacen(term, label.unwrap_or(term), 1).parse().map(Some)
+    aliases.keyword(&text.replacen(term, label.unwrap_or(term), 1)).map(Some)
 }
 
 /// Lists pasted from documents come with bullets or numbers.
@@ -106,7 +120,7 @@ mod tests {
     fn a_list_reads_the_same_however_it_was_saved() {
         let clean =
             "Beyoncé\n$5,000\nWHO = World Health Organization | W H O\n\"Washington, D.C.\"\nFlight #7\n";
-        let expected = parse(clean, "list").unwrap();
+        let expected = parse(clean, "list", &Aliases::default()).unwrap();
         let labels: Vec<_> = expected.iter().map(Keyword::label).collect();
         assert_eq!(labels, ["Beyoncé", "$5,000", "WHO", "Washington, D.C.", "Flight #7"]);
 
@@ -123,7 +137,7 @@ mod tests {
             each_line(|line| format!("\"{}\",\n", line.trim_matches('"'))),
         ];
         for variant in variants {
-            assert_eq!(parse(&variant, "list"), Ok(expected.clone()), "{variant:?}");
+            assert_eq!(parse(&variant, "list", &Aliases::default()), Ok(expected.clone()), "{variant:?}");
         }
     }
 
@@ -135,12 +149,12 @@ mod tests {
             ("ok\n\n대통령\n", "line 3: cannot search for \"대통령\""),
             ("= alias\n", "no letters or digits"),
             ("Beyonc\u{fffd}\n", "save the file as UTF-8"),
-            ("Zelenskyy OR Putin\n", "OR is not an operator here"),
+            ("Zelenskyy OR Putin\n", "OR is not an operator in a term"),
             ("Ukrain* = Kyiv\n", "no wildcards"),
             ("# nothing\n", "no terms"),
         ];
         for (text, message) in cases {
-            let error = parse(text, "list").unwrap_err().to_string();
+            let error = parse(text, "list", &Aliases::default()).unwrap_err().to_string();
             assert!(error.contains(message), "{text:?} gave {error}");
         }
     }

@@ -3,34 +3,48 @@
 //! A [`Keyword`] is expanded into the forms in which it may be spoken. Runs of heard words that
 //! are near a form in spelling or sound are candidates. Each is weighed on two kinds of evidence,
 //! the lattice and the sound, which a [`Calibration`] turns into the probability that it is right.
+//!
+//! A [`Spotter`] reads a whole recording. A [`Concordance`] of many recordings tells it where to read.
 
+mod aliases;
 mod calibration;
+mod concordance;
 mod distance;
 mod english;
 mod error;
 mod evidence;
 mod explainer;
+mod fit;
 mod form;
+mod gate;
 mod heard;
 mod hit;
 mod judge;
 mod keyword;
 mod keyword_file;
+mod kwlist;
+mod likeness;
 mod matcher;
-mod path;
+mod paths;
+mod query;
 mod sieve;
+mod spoken;
 mod spotter;
 mod terms;
-mod track;
 
+pub use aliases::Aliases;
 pub use calibration::{Calibration, Scorer, Unit};
+pub use concordance::{Concordance, ConcordanceBuilder, Damaged, Outline, Outliner, Place, Probe, Store};
 pub use english::dictionary_words;
 pub use error::Error;
-pub use evidence::{Evidence, Features, LATTICE_FEATURES};
+pub use evidence::{ALL_FEATURES, Evidence, Features, LATTICE_FEATURES, WORD_FEATURES};
 pub use explainer::{Attempt, Explainer, Verdict};
 pub use form::Forms;
 pub use hit::Hit;
 pub use keyword::Keyword;
 pub use keyword_file::read_keyword_file;
+pub use kwlist::Kwlist;
+pub use likeness::SHORTEST_NAME;
+pub use query::Query;
 pub use spotter::Spotter;
 pub use terms::{DEFAULT_MIN_SCORE, SpotOptions, Terms};

@@ -1,15 +1,18 @@
 //! Follows one path through the lattice, and finds the runs of its words that are near a form.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
 use earmark_audio::Length;
 
-use crate::english::{LETTER_COSTS, PHONE_COSTS, is_function_word};
-use crate::form::{Ending, Form, Keys};
-use crate::heard::{Heard, said};
+use crate::english::{LETTER_COSTS, PHONE_COSTS};
+use crate::form::{Form, Keys};
+use crate::gate;
+use crate::heard::{Heard, spoken};
 use crate::keyword::MOST_WORDS;
 use crate::sieve::Progress;
+use crate::spoken::Spoken;
 use crate::terms::Compiled;
 
 /// A phrase does not span a longer pause.
@@ -38,7 +41,7 @@ pub(crate) struct Matcher {
     by_sound: Progress,
     /// Words since the last break.
     run: usize,
-    /// Whether only the forms that pass the sieves are considered.
+    /// Whether only the runs that pass the sieves and the gate are considered.
     is_sieved: bool,
 }
 
@@ -61,16 +64,28 @@ impl Matcher {
 
         let mut passed: Vec<usize> =
             if self.is_sieved { Vec::new() } else { (0..terms.forms.len()).collect() };
-        terms
-            .by_spelling
-            .push(&mut self.by_spelling, &new.keys.spelling, new.is_sure(), |form| passed.push(form));
-        terms.by_sound.push(&mut self.by_sound, &new.keys.sounds[0], new.is_sure(), |form| passed.push(form));
+        let (keys, is_sure) = (&new.spoken.keys, new.is_sure());
+        terms.by_spelling.push(&mut self.by_spelling, &keys.spelling, is_sure, |form| passed.push(form));
+        terms.by_sound.push(&mut self.by_sound, &keys.sounds[0], is_sure, |form| passed.push(form));
+        if passed.is_empty() || fewest_words > recent.len() {
+            return Vec::new();
+        }
         passed.sort_unstable();
         passed.dedup();
 
-        let mut runs = Runs { recent, keys: Vec::new() };
+        let words = spoken(recent);
+        let mut runs = Runs { recent: &words, keys: Vec::new() };
         let closest = |id: usize| {
-            let (count, remoteness) = runs.closest(&terms.forms[id], fewest_words)?;
+            let form = &terms.forms[id];
+            let is_eligible = |run: &[&Spoken], keys: &Keys| match self.is_sieved {
+                _ if run.len() < fewest_words => false,
+                true => gate::admits(form, terms.siblings(form), run, keys),
+                false => {
+                    (run.len() == recent.len() || gate::is_long_enough(form, keys.size()))
+                        && gate::may_be(form, run, keys)
+                }
+            };
+            let (count, remoteness) = runs.closest(form, is_eligible)?;
             Some(Match { form: id, words: recent[recent.len() - count..].to_vec(), remoteness })
         };
         passed.into_iter().filter_map(closest).collect()
@@ -79,26 +94,27 @@ impl Matcher {
 
 /// The runs that end with the last of `recent`.
 struct Runs<'a> {
-    recent: &'a [Arc<Heard>],
+    recent: &'a [&'a Spoken],
     /// For the last one, two, … words, made when first needed.
-    keys: Vec<Keys>,
+    keys: Vec<Cow<'a, Keys>>,
 }
 
 impl Runs<'_> {
     /// The number of words in the run that is closest to `form`, and how remote it is.
-    fn closest(&mut self, form: &Form, fewest_words: usize) -> Option<(usize, f32)> {
+    fn closest(
+        &mut self,
+        form: &Form,
+        is_eligible: impl Fn(&[&Spoken], &Keys) -> bool,
+    ) -> Option<(usize, f32)> {
         let mut best: Option<(usize, f32)> = None;
         for count in 1..=self.recent.len() {
             let heard = &self.recent[self.recent.len() - count..];
             if self.keys.len() < count {
-                self.keys.push(Keys::of(said(heard)));
+                self.keys.push(Keys::of_run(heard));
             }
             let keys = &self.keys[count - 1];
-            let is_eligible = count >= fewest_words
-                && (count == self.recent.len() || 2 * keys.size() >= form.keys.size())
-                && may_be(form, heard, keys);
-            let remoteness =
-                is_eligible.then(|| remoteness(&form.keys, keys, form.words.len().saturating_sub(count)));
+            let remoteness = is_eligible(heard, keys)
+                .then(|| remoteness(&form.keys, keys, form.words.len().saturating_sub(count)));
             best = remoteness
                 .map(|new| (count, new))
                 .filter(|new| best.is_none_or(|best| new.1 < best.1))
@@ -123,34 +139,4 @@ fn remoteness(form: &Keys, heard: &Keys, missing_words: usize) -> f32 {
     }
     (by_sound + LETTER_COSTS.distance(&form.spelling, &heard.spelling) + missing_words as f32)
         / form.size() as f32
-}
-
-/// Rules out words that have the form's letters, or nearly, and are plainly another word.
-fn may_be(form: &Form, heard: &[Arc<Heard>], keys: &Keys) -> bool {
-    if form.ending == Ending::Possessive && !heard[heard.len() - 1].is_possessive {
-        return false;
-    }
-    // "US" is not "us", nor "as"; and "us" is not "U.S.".
-    if form.has_small_initials
-        && heard.len() <= form.words.len()
-        && !heard.iter().any(|word| word.is_letters())
-    {
-        return false;
-    }
-    if matches!(&form.words[..], [only] if !only.is_initials && is_function_word(&only.text))
-        && heard.iter().all(|word| word.is_letters())
-    {
-        return false;
-    }
-    // Initials said one by one are not a word that looks like them: "B.T.S." is not "Betts".
-    if keys.letters.len() > 2
-        && keys.letters != form.keys.letters
-        && heard.iter().all(|word| word.is_letters())
-        && !form.words.iter().any(|word| word.is_initials || word.text.len() == 1)
-    {
-        return false;
-    }
-    // "Were" is not "we're".
-    let bare = keys.letters.iter().filter(|&&letter| letter != b'\'');
-    keys.letters == form.keys.letters || !bare.eq(&form.keys.letters)
 }

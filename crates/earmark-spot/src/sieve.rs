@@ -1,22 +1,18 @@
-//! Picks candidates: the keys that are near some run of heard words.
+//! Finds the keys that are near some run of heard words, so that the gate sees few forms.
 //!
-//! Whether a key passes depends only on the heard words' keys, and on which words are sure and
-//! which follow a long pause. Those last can only narrow it, so an index of keys can find every candidate.
 //! All keys advance together, a vector lane each, as words come in.
 
 use std::sync::OnceLock;
 
+use smallvec::SmallVec;
+
 use crate::distance::Costs;
+use crate::gate::tolerance;
 
 const LANES: usize = 32;
 type Lanes = [u8; LANES];
 /// Costs saturate here, far above any that passes.
 const UNREACHED: Lanes = [u8::MAX; LANES];
-
-/// The most that a key of `length` symbols may differ from what was heard, in tenths of an error.
-fn tolerance(length: usize) -> u8 {
-    (4 + 3 * length).min(42) as u8
-}
 
 /// Up to [`LANES`] keys of one length.
 struct Group {
@@ -79,7 +75,7 @@ impl Sieve {
             };
             (self.swaps[usize::from(heard)].get_or_init(build), weighted([self.costs.skip(heard); LANES]))
         };
-        let word: Vec<_> = word.iter().map(swaps_of).collect();
+        let word: SmallVec<[_; 16]> = word.iter().map(swaps_of).collect();
         let mut first = 0;
         for group in &self.groups {
             let range = first..first + group.length;

@@ -1,32 +1,26 @@
 //! Follows one recording's lattice, slot by slot, and gives out hits.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::Arc;
 
-use earmark_audio::Length;
-use earmark_lattice::{Block, Coverage, Slot, Vocabulary, Word, WordReader};
+use earmark_lattice::Block;
 
-use crate::heard::Heard;
-use crate::judge::{CONTEXT_WORDS, Candidate, Judge};
-use crate::keyword::MOST_WORDS;
+use crate::judge::{Candidate, Judge};
 use crate::matcher::Matcher;
-use crate::path::Steps;
-use crate::track::Track;
+use crate::paths::{Follower, Paths};
 use crate::{Attempt, Hit, Terms, Verdict};
-
-/// The paths on which candidates are sought, by the nats that a token may trail the blank. The
-/// best path alone drops many unfamiliar names altogether.
-const EAGERNESS: [f32; 2] = [0.0, 3.0];
-/// Context stops at a silence this long, so a hit waits no longer for it.
-const LONGEST_PAUSE_IN_CONTEXT: Length = Length::from_millis(4000);
 
 /// Finds [`Terms`] in one recording. Hits come in the order in which they end, a few words after
 /// that, and do not depend on where blocks end. Memory does not grow with the recording.
 pub struct Spotter {
+    paths: Paths,
+    contest: Contest,
+}
+
+/// Gathers candidates, and picks among those that overlap.
+struct Contest {
     terms: Terms,
-    /// The best path, then the eager ones.
-    tracks: Vec<Track>,
-    steps: Steps,
+    /// One for each track.
+    matchers: [Matcher; 2],
     /// For each keyword, its candidates that a later one may yet overlap.
     pending: BTreeMap<usize, Vec<Candidate>>,
     /// For each keyword, the slot at which its last hit ended.
@@ -38,25 +32,21 @@ pub struct Spotter {
 impl Spotter {
     /// A spotter at the start of a recording.
     pub fn new(terms: &Terms) -> Self {
-        Self { keeps_misses: false, ..Self::keeping_misses(terms, true) }
+        let mut spotter = Self::keeping_misses(terms, true);
+        spotter.contest.keeps_misses = false;
+        spotter
     }
 
     pub(crate) fn keeping_misses(terms: &Terms, is_sieved: bool) -> Self {
-        let track = |nats| Track {
-            reader: WordReader::eager(nats),
-            matcher: Matcher::new(&terms.0, is_sieved),
-            words: Vec::new(),
-        };
-        let tracks = EAGERNESS.into_iter().map(track).collect();
-        Self {
+        let contest = Contest {
             terms: terms.clone(),
-            tracks,
-            steps: Steps::default(),
+            matchers: [(); 2].map(|()| Matcher::new(&terms.0, is_sieved)),
             pending: BTreeMap::new(),
             hit_ends: HashMap::new(),
             settled: Vec::new(),
             keeps_misses: true,
-        }
+        };
+        Self { paths: Paths::default(), contest }
     }
 
     /// All the hits in `blocks`, which are one whole recording.
@@ -78,98 +68,39 @@ impl Spotter {
     }
 
     pub(crate) fn attempts(&mut self, block: Option<&Block>) -> Vec<Attempt> {
-        match block.filter(|block| block.coverage == Coverage::Heard) {
-            Some(block) => block.slots.iter().for_each(|slot| self.take_slot(slot, &block.vocabulary)),
-            None => {
-                self.take_words(WordReader::flush);
-                self.start_afresh();
-            }
-        }
-        std::mem::take(&mut self.settled)
+        self.paths.push(block, &mut self.contest);
+        std::mem::take(&mut self.contest.settled)
     }
+}
 
-    fn take_slot(&mut self, slot: &Slot, vocabulary: &Vocabulary) {
-        self.take_words(|reader| reader.push(slot, vocabulary));
-        self.steps.push(slot, vocabulary);
-        let is_long_over =
-            |last: &Arc<Heard>| slot.span.start.since(last.word.span.end) > LONGEST_PAUSE_IN_CONTEXT;
-        if self
-            .tracks
-            .iter()
-            .all(|track| !track.reader.is_in_word() && track.words.last().is_none_or(is_long_over))
-        {
-            self.start_afresh();
-        }
-    }
-
-    /// Settles everything, and forgets it: no phrase or context reaches across this point.
-    fn start_afresh(&mut self) {
-        self.settle(usize::MAX);
-        self.tracks.iter_mut().for_each(|track| track.words.clear());
-        self.steps.forget_before(usize::MAX);
-    }
-
-    /// Takes the word, if any, that `read` completes on each track.
-    fn take_words(&mut self, read: impl Fn(&mut WordReader) -> Option<Word>) {
-        let mut any = false;
-        for track in 0..self.tracks.len() {
-            if let Some(word) = read(&mut self.tracks[track].reader) {
-                self.take_word(track, word);
-                any = true;
-            }
-        }
-        if !any {
-            return;
-        }
-        // On whichever track has most words, candidates have their context by now.
-        let start_of_last = |count: usize| {
-            let start = |track: &Track| Some(track.words.iter().nth_back(count - 1)?.word.slots.start);
-            self.tracks.iter().map(start).max().flatten()
-        };
-        let (settled, needed) = (start_of_last(CONTEXT_WORDS), start_of_last(2 * MOST_WORDS));
-        if let Some(settled) = settled {
-            self.settle(settled);
-        }
-        if let Some(needed) = needed {
-            self.tracks
-                .iter_mut()
-                .for_each(|track| track.words.retain(|heard| heard.word.slots.end > needed));
-            self.steps.forget_before(needed);
-        }
-    }
-
-    fn take_word(&mut self, index: usize, word: Word) {
-        let previous = self.tracks[index].words.last().map(Arc::as_ref);
-        let steps = self.steps.around(&word.slots, previous, None);
-        let heard = Arc::new(Heard::new(word, previous, steps));
-        self.tracks[index].words.push(heard);
-
+impl Follower for Contest {
+    fn take_word(&mut self, paths: &Paths, track: usize) {
+        let words = &paths.tracks[track].words;
         // Where an eager path agrees with the one before it, it has nothing to add.
-        let (earlier, [track, ..]) = self.tracks.split_at_mut(index) else { unreachable!() };
-        let agreed = earlier.last().map_or(0, |other| {
-            let pairs = other.words.iter().rev().zip(track.words.iter().rev());
+        let agreed = paths.tracks[..track].last().map_or(0, |other| {
+            let pairs = other.words.iter().rev().zip(words.iter().rev());
             pairs
                 .take_while(|(a, b)| a.word.text == b.word.text && a.word.slots.end > b.word.slots.start)
                 .count()
         });
-        for found in track.matcher.push(&self.terms.0, &track.words, agreed + 1) {
+        for found in self.matchers[track].push(&self.terms.0, words, agreed + 1) {
             let forms = &self.terms.0.forms;
             let pending = self.pending.entry(forms[found.form].keyword).or_default();
             let competes = |rival: &Candidate| {
                 forms[rival.found.form].spelling == forms[found.form].spelling && rival.found.overlaps(&found)
             };
-            let beats = |rival: &Candidate| (found.remoteness, index) < (rival.found.remoteness, rival.track);
+            let beats = |rival: &Candidate| (found.remoteness, track) < (rival.found.remoteness, rival.track);
             if pending.iter().all(|rival| !competes(rival) || beats(rival)) {
                 pending.retain(|rival| !competes(rival));
-                pending.push(Candidate { found, track: index });
+                pending.push(Candidate { found, track });
             }
         }
     }
 
     /// Scores the pending candidates that end by slot `end`. Of a keyword's overlapping ones, which
     /// come from different aliases, the best is kept.
-    fn settle(&mut self, end: usize) {
-        let judge = Judge { terms: &self.terms.0, tracks: &self.tracks, steps: &self.steps };
+    fn settle(&mut self, paths: &Paths, end: usize) {
+        let judge = Judge { terms: &self.terms.0, paths };
         let mut settled = Vec::new();
         self.pending.retain(|&keyword, pending| {
             while let Some(due) = (0..pending.len())
@@ -177,19 +108,24 @@ impl Spotter {
                 .min_by_key(|&at| pending[at].found.slots().end)
             {
                 let candidate = pending.remove(due);
-                let (slots, judgement) = (candidate.found.slots(), judge.weigh(&candidate));
-                let is_better = |rival: &Candidate| {
-                    rival.found.overlaps(&candidate.found) && judge.weigh(rival).score > judgement.score
-                };
-                let is_taken = self.hit_ends.get(&keyword).is_some_and(|&taken| slots.start < taken);
-                if (judgement.verdict != Verdict::Hit && !self.keeps_misses)
-                    || is_taken
-                    || pending.iter().any(is_better)
-                {
+                let slots = candidate.found.slots();
+                if self.hit_ends.get(&keyword).is_some_and(|&taken| slots.start < taken) {
                     continue;
                 }
-                pending.retain(|rival| !rival.found.overlaps(&candidate.found));
-                if judgement.verdict == Verdict::Hit {
+                let Some(judgement) = judge.weigh(&candidate, self.keeps_misses) else { continue };
+                let is_hit = judgement.verdict == Verdict::Hit;
+                let overlaps = |rival: &Candidate| rival.found.overlaps(&candidate.found);
+                let is_better = |rival: &Candidate| {
+                    overlaps(rival)
+                        && judge.weigh(rival, !is_hit).is_some_and(|rival| {
+                            rival.score > judgement.score || (!is_hit && rival.verdict == Verdict::Hit)
+                        })
+                };
+                if pending.iter().any(is_better) {
+                    continue;
+                }
+                pending.retain(|rival| !overlaps(rival));
+                if is_hit {
                     self.hit_ends.insert(keyword, slots.end);
                 }
                 settled.push(((slots.end, slots.start), judge.describe(&candidate.found, judgement)));

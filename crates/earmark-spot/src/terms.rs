@@ -52,6 +52,13 @@ pub(crate) struct Compiled {
     pub options: SpotOptions,
 }
 
+impl Compiled {
+    /// The forms of the same term or alias as `form`.
+    pub fn siblings(&self, form: &Form) -> &[Form] {
+        self.forms[form.spelling..].chunk_by(|a, b| a.spelling == b.spelling).next().unwrap_or_default()
+    }
+}
+
 impl Terms {
     /// Compiles `keywords`. Those with the same label become one, with the aliases of all.
     pub fn new(keywords: &[Keyword], options: SpotOptions) -> Result<Self, Error> {

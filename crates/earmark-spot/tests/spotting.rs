@@ -1,7 +1,7 @@
 //! The spotter on made-up lattices, both CTC-like and Whisper-like.
 
 use earmark_audio::Span;
-use earmark_lattice::{Block, Coverage, WordReader, decode_recording, encode_recording, synthetic};
+use earmark_lattice::{Block, Coverage, WordReader, synthetic};
 use earmark_spot::{Explainer, Forms, Hit, SpotOptions, Spotter, Terms, Verdict};
 
 fn terms(term: &str, adjust: impl Fn(&mut SpotOptions)) -> Terms {
@@ -96,6 +96,7 @@ fn numbers_and_initials_match_as_they_are_said() {
             ("2015", "in twenty fifty", ""),
             ("$5 million", "one hundred and five million dollars", ""),
             ("$1 million", "half a million dollars", ""),
+            ("2020 (year)", "in twenty twenty one", ""),
             ("2000", "in two thousand and eight", ""),
             ("rose by 2", "it rose by two point five", ""),
             ("84", "in nineteen eighty four", ""),
@@ -105,6 +106,7 @@ fn numbers_and_initials_match_as_they_are_said() {
             ("Betts", "the band b t s", ""),
             ("U.N.", "the u n and the un", "u n/un"),
             ("FBI", "the f b i and the fbi", "f b i/fbi"),
+            ("fbi", "the f b i said", "f b i"),
             ("NATO", "joined nato", "nato"),
             ("WHO", "people who said", ""),
             ("WHO", "and the who said", "who"),
@@ -232,7 +234,7 @@ fn random_lattice(rng: &mut fastrand::Rng) -> Block {
 }
 
 #[test]
-fn hits_do_not_depend_on_blocks_storage_or_other_terms() {
+fn hits_do_not_depend_on_blocks_or_other_terms() {
     let together = Terms::parse(TERMS).unwrap();
     let mut total = 0;
     for seed in 0..40 {
@@ -247,8 +249,7 @@ fn hits_do_not_depend_on_blocks_storage_or_other_terms() {
             ..whole.clone()
         };
         let pieces: Vec<_> = whole.slots.chunks(rng.usize(1..40)).map(piece).collect();
-        let stored = decode_recording(&encode_recording(&pieces)).unwrap();
-        assert!(Spotter::spot_all(&together, &stored) == expected, "seed {seed}");
+        assert!(Spotter::spot_all(&together, &pieces) == expected, "seed {seed}");
 
         for term in TERMS {
             let own: Vec<Hit> = expected.iter().filter(|hit| &*hit.query == term).cloned().collect();

@@ -6,16 +6,18 @@ use earmark_engine::{
 };
 
 use crate::Outcome;
-use crate::arguments::Explain;
+use crate::arguments::{Explain, Location};
 use crate::output::{Format, in_context, printable};
 use crate::session::Session;
 
 const MOST_FORMS_SHOWN: usize = 12;
 
-pub fn run(arguments: Explain) -> Result<Outcome> {
-    let terms = Terms::new(&[arguments.term.parse()?], arguments.matching.options(&arguments.listening)?)?;
+pub fn run(arguments: Explain, location: &Location) -> Result<Outcome> {
+    let (archive, aliases) = arguments.recall.open(location)?;
+    let options = arguments.matching.options(&arguments.listening.model.name)?;
+    let terms = Terms::new(&[aliases.keyword(&arguments.term)?], options)?;
     let focus = arguments.at.map_or(Focus::NearestMisses(arguments.limit.get()), Focus::At);
-    let (mut session, input) = Session::start([&arguments.source], &arguments.listening)?;
+    let (mut session, input) = Session::start([&arguments.source], &arguments.listening, archive.as_ref());
     session.print(arguments.format.header::<AttemptRecord>())?;
     if arguments.format == Format::Text {
         let forms = terms.forms();
@@ -83,7 +85,7 @@ fn describe(recording: &Recording, explanation: &Explanation, focus: Focus, min_
         explanation.attempts.first()
     {
         let alias = printable(format!("{} = {}", hit.query, hit.heard));
-        lines.push(format!("\nIf the first is your term, give that spelling as an alias: {alias}"));
+        lines.push(format!("\nIf the first is your term, give that spelling as an alias, or save it with `earmark alias add`: {alias}"));
     }
     lines
 }

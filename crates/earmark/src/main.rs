@@ -1,13 +1,22 @@
 //! The `earmark` command: flags in, library calls, lines out.
 
+mod alias;
 mod arguments;
+mod catalogue;
+mod clip;
+mod eval;
 mod explain;
+mod hits;
+mod index;
 mod output;
+mod search;
 mod session;
 mod spot;
 mod transcript;
+mod upkeep;
 
 use std::io::{ErrorKind, Write};
+use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
@@ -23,10 +32,21 @@ enum Outcome {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Arguments::parse().command {
-        Command::Spot(arguments) => spot::run(arguments),
-        Command::Transcript(arguments) => transcript::run(arguments),
-        Command::Explain(arguments) => explain::run(arguments),
+    let Arguments { command, location } = Arguments::parse();
+    let outcome = match command {
+        Command::Spot(arguments) => spot::run(arguments, &location),
+        Command::Transcript(arguments) => transcript::run(arguments, &location),
+        Command::Explain(arguments) => explain::run(arguments, &location),
+        Command::Index(arguments) => index::run(arguments, &location),
+        Command::Search(arguments) => search::run(arguments, &location),
+        Command::Clip(arguments) => clip::run(arguments, &location),
+        Command::List(arguments) => catalogue::list(arguments, &location),
+        Command::Edit(arguments) => catalogue::edit(arguments, &location),
+        Command::Remove(arguments) => catalogue::remove(arguments, &location),
+        Command::Alias(arguments) => alias::run(arguments, &location),
+        Command::Check(arguments) => upkeep::check(arguments, &location),
+        Command::Backup(arguments) => upkeep::backup(arguments, &location),
+        Command::Eval(arguments) => eval::run(arguments),
         Command::Completions { shell } => print_completions(shell),
     };
     let outcome = outcome.unwrap_or_else(|error| {
@@ -38,6 +58,12 @@ fn main() -> ExitCode {
         Outcome::Failed
     });
     ExitCode::from(outcome as u8)
+}
+
+/// Sets the threads that search and build the index.
+fn use_threads(count: Option<NonZeroUsize>) -> anyhow::Result<()> {
+    let count = count.map_or(0, |count| count.get().min(earmark_engine::MOST_THREADS));
+    Ok(rayon::ThreadPoolBuilder::new().num_threads(count).build_global()?)
 }
 
 fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<Outcome> {

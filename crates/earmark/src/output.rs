@@ -1,8 +1,11 @@
 //! Lines for standard output and standard error, in which users' text stays text.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 
+use anyhow::{Context, Result};
 use clap::ValueEnum;
+use earmark_engine::archive::TimeZone;
+use earmark_engine::{Archived, Hit, Time};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -24,10 +27,47 @@ impl Format {
     pub fn line(self, record: &impl Serialize) -> Option<String> {
         match self {
             Self::Text => None,
-            Self::Jsonl => Some(Value::Object(fields(record)).to_string()),
+            Self::Jsonl => {
+                let known = fields(record).into_iter().filter(|(_, value)| !value.is_null());
+                Some(Value::Object(known.collect()).to_string())
+            }
             Self::Csv => Some(csv_line(fields(record).values().map(csv_cell))),
         }
     }
+
+    /// Prints `items` as records, or for text as columns under any `heading`.
+    pub fn print_all<T, R: Serialize + Default>(
+        self,
+        items: impl IntoIterator<Item = T>,
+        record: impl Fn(&T) -> R,
+        (heading, cells): (&[&str], impl Fn(&T) -> Vec<String>),
+    ) -> Result<()> {
+        if self != Self::Text {
+            print(self.header::<R>())?;
+            return items.into_iter().try_for_each(|item| print(self.line(&record(&item))));
+        }
+        let heading = Some(heading.iter().map(|&cell| cell.to_owned()).collect::<Vec<_>>())
+            .filter(|cells| !cells.is_empty());
+        let rows: Vec<Vec<_>> = heading
+            .into_iter()
+            .chain(items.into_iter().map(|item| cells(&item).iter().map(printable).collect()))
+            .collect();
+        let width = |column: usize| {
+            rows.iter().map(|row| console::measure_text_width(&row[column])).max().unwrap_or(0)
+        };
+        let widths: Vec<_> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
+        rows.iter().try_for_each(|row| {
+            let filled = row.iter().zip(&widths).filter(|&(_, &width)| width > 0);
+            let padded =
+                filled.map(|(cell, &width)| console::pad_str(cell, width, console::Alignment::Left, None));
+            print(padded.collect::<Vec<_>>().join("  ").trim_end().to_owned())
+        })
+    }
+}
+
+/// Prints a result at once.
+pub fn print(line: impl Into<Option<String>>) -> Result<()> {
+    line.into().map_or(Ok(()), |line| writeln!(io::stdout(), "{line}")).context("cannot write the results")
 }
 
 fn fields(record: &impl Serialize) -> Map<String, Value> {
@@ -40,8 +80,13 @@ fn fields(record: &impl Serialize) -> Map<String, Value> {
 /// A spreadsheet would run text that starts like a formula, unless an apostrophe comes first.
 fn csv_cell(value: &Value) -> String {
     match value {
-        Value::String(text) if text.starts_with(['=', '+', '-', '@', '\t', '\r']) => format!("'{text}"),
+        Value::String(text)
+            if text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']) =>
+        {
+            format!("'{text}")
+        }
         Value::String(text) => text.clone(),
+        Value::Null => String::new(),
         other => other.to_string(),
     }
 }
@@ -60,9 +105,29 @@ pub fn printable(text: impl ToString) -> String {
 }
 
 /// The heard words among their neighbours.
-pub fn in_context(hit: &earmark_engine::Hit) -> String {
+pub fn in_context(hit: &Hit) -> String {
     let heard = console::style(format!("[{}]", printable(&hit.heard))).bold();
     format!("{} {heard} {}", printable(&hit.before), printable(&hit.after)).trim().to_owned()
+}
+
+/// The station, and the date and time of day at `time`, each empty where it is not known.
+pub fn broadcast(recording: &Archived, time: Time, zone: Option<&TimeZone>) -> [String; 2] {
+    let clock =
+        recording.clock_at(time, zone).map(|clock| clock.strftime("%Y-%m-%d %H:%M:%S %Z").to_string());
+    let when = clock.or_else(|| recording.date_at(time, zone).map(|date| date.to_string()));
+    [recording.station.clone().unwrap_or_default(), when.unwrap_or_default()]
+}
+
+/// "1 recording", "2 recordings".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// Sums up, for a person who is watching.
+pub fn sum_up(message: impl ToString) {
+    if io::stderr().is_terminal() {
+        tell(message);
+    }
 }
 
 /// Prints a note, warning or error.

@@ -2,17 +2,16 @@
 //! and telling the user about tracks, gaps and bad files.
 
 use std::ffi::OsStr;
-use std::io::{self, Write};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
-use earmark_engine::{Coverage, Engine, EngineOptions, Error, ErrorKind, Event, Input, LoadEvent, Recording};
+use anyhow::Result;
+use earmark_engine::{Archive, Coverage, Engine, EngineOptions, Error, Event, Input, LoadEvent, Recording};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::Outcome;
-use crate::arguments::Listening;
-use crate::output::{printable, tell};
+use crate::arguments::{Listening, Model};
+use crate::output::{print, printable, tell};
 
 pub struct Session {
     pub engine: Engine,
@@ -20,8 +19,10 @@ pub struct Session {
     bar: ProgressBar,
     is_track_chosen: bool,
     has_failed: bool,
-    /// Whether the current recording has been nothing but silence.
-    is_silent: bool,
+    /// Whether the bar is for all the recordings, and not for the one in hand.
+    shows_whole_run: bool,
+    /// Whether the current recording has been nothing but silence, once any of it has come.
+    is_silent: Option<bool>,
 }
 
 fn restyle(bar: &ProgressBar, template: &str) {
@@ -29,49 +30,57 @@ fn restyle(bar: &ProgressBar, template: &str) {
 }
 
 impl Session {
+    /// A session, and `sources` as its input. Those that `archive` has are read from there.
     pub fn start(
         sources: impl IntoIterator<Item = impl AsRef<OsStr>>,
         flags: &Listening,
-    ) -> Result<(Self, Input)> {
-        let bar = ProgressBar::new_spinner()
-            .with_message("loading the model")
-            .with_finish(ProgressFinish::AndClear);
+        archive: Option<&Archive>,
+    ) -> (Self, Input) {
+        let input = flags.track.into_iter().fold(Input::new(sources), Input::track);
+        let mut session = Self::new(&flags.model);
+        session.is_track_chosen = flags.track.is_some();
+        (session, archive.into_iter().fold(input, Input::archive))
+    }
+
+    pub fn new(flags: &Model) -> Self {
+        let bar = ProgressBar::new_spinner().with_message("starting").with_finish(ProgressFinish::AndClear);
         bar.enable_steady_tick(Duration::from_millis(200));
         let mut options = EngineOptions::default();
-        (options.model, options.threads) = (flags.model.clone(), flags.threads);
+        (options.model, options.threads) = (flags.name.clone(), flags.threads);
         options.observer = Some(Arc::new({
             let bar = bar.clone();
             move |event| show_loading(&bar, event)
         }));
-        let engine = Engine::load(&options).inspect_err(|_| bar.finish_and_clear())?;
-        let input = flags.track.into_iter().fold(Input::new(sources), Input::track);
-        Ok((
-            Self { engine, bar, is_track_chosen: flags.track.is_some(), has_failed: false, is_silent: false },
-            input,
-        ))
+        let engine = Engine::new(&options);
+        Self {
+            engine,
+            bar,
+            is_track_chosen: false,
+            has_failed: false,
+            shows_whole_run: false,
+            is_silent: None,
+        }
     }
 
     /// Deals with the housekeeping of `event`, and passes it on unless it is a bad recording.
     pub fn follow<T>(&mut self, event: Result<Event<T>, Error>) -> Result<Option<Event<T>>> {
         match &event {
-            Err(error) if error.kind() == ErrorKind::Setup => return Err(error.clone().into()),
-            Err(error) => {
-                (self.has_failed, self.is_silent) = (true, false);
-                self.tell(error);
-            }
+            Err(error) => self.fail(error.clone())?,
             Ok(Event::Opened(recording)) => {
-                self.is_silent = true;
+                self.is_silent = None;
                 self.open(recording);
             }
-            Ok(Event::Closed(recording)) if self.is_silent => {
+            Ok(Event::Closed(recording)) if self.is_silent == Some(true) => {
                 self.tell(format!(
                     "{}: audio track {} is silent throughout",
                     recording.source, recording.info.track
                 ));
             }
             Ok(Event::Covered(recording, span, coverage)) => {
-                self.is_silent &= *coverage == Coverage::Skipped;
-                self.bar.set_position(span.end.millis());
+                *self.is_silent.get_or_insert(true) &= *coverage == Coverage::Skipped;
+                if !self.shows_whole_run {
+                    self.bar.set_position(span.end.millis());
+                }
                 self.bar.set_prefix(span.end.to_string());
                 if *coverage == Coverage::Damaged {
                     self.tell(format!("{}: there is no audio from {span}", recording.source));
@@ -80,6 +89,16 @@ impl Session {
             Ok(_) => {}
         }
         Ok(event.ok())
+    }
+
+    /// Tells of `error` and goes on, unless nothing more can be done.
+    pub fn fail(&mut self, error: Error) -> Result<()> {
+        if error.is_fatal() {
+            return Err(error.into());
+        }
+        (self.has_failed, self.is_silent) = (true, Some(false));
+        self.tell(error);
+        Ok(())
     }
 
     fn open(&self, Recording { source, info, number, total, .. }: &Recording) {
@@ -95,9 +114,12 @@ impl Session {
             ));
         }
         let count = if *total > 1 { format!("{number}/{total} ") } else { String::new() };
-        self.bar.reset();
         self.bar.set_prefix("00:00:00.00");
         self.bar.set_message(format!("{count}{}", printable(source)));
+        if self.shows_whole_run {
+            return;
+        }
+        self.bar.reset();
         match info.length {
             Some(length) => {
                 self.bar.set_length(length.millis());
@@ -107,14 +129,29 @@ impl Session {
         }
     }
 
-    fn tell(&self, message: impl ToString) {
+    /// Shows progress through all the recordings from now on, in any unit.
+    pub fn show_whole_run(&mut self, (done, total): (u64, u64)) {
+        if total > 0 {
+            // Loading the model borrows the bar, and tells nothing of the time left.
+            if done == 0 {
+                self.bar.reset();
+            }
+            self.shows_whole_run = true;
+            self.bar.update(|state| {
+                state.set_len(total);
+                state.set_pos(done);
+            });
+            restyle(&self.bar, "{bar:25} {percent}%, {eta} left  {prefix} into {wide_msg}");
+        }
+    }
+
+    pub fn tell(&self, message: impl ToString) {
         self.bar.suspend(|| tell(message));
     }
 
     /// Prints a result at once, clear of the progress bar.
     pub fn print(&self, line: impl Into<Option<String>>) -> Result<()> {
-        let write = |line| self.bar.suspend(|| writeln!(io::stdout(), "{line}"));
-        line.into().map_or(Ok(()), write).context("cannot write the results")
+        line.into().map_or(Ok(()), |line| self.bar.suspend(|| print(line)))
     }
 
     /// `outcome`, unless something was not heard: "no hits" must not hide that.

@@ -1,22 +1,24 @@
 //! `earmark transcript`.
 
-use std::path::Path;
-
 use anyhow::{Result, ensure};
+use earmark_engine::eval::nist_name;
 use earmark_engine::{Cue, Cues, Event, Recording, Word, WordRecord};
 
 use crate::Outcome;
-use crate::arguments::{Transcript, TranscriptFormat};
+use crate::arguments::{Location, Transcript, TranscriptFormat};
 use crate::output::{Format, printable};
 use crate::session::Session;
 
-pub fn run(Transcript { source, format, listening }: Transcript) -> Result<Outcome> {
+pub fn run(
+    Transcript { source, format, listening, recall }: Transcript,
+    location: &Location,
+) -> Result<Outcome> {
     let records = match format {
         TranscriptFormat::Jsonl => Format::Jsonl,
         TranscriptFormat::Csv => Format::Csv,
         _ => Format::Text,
     };
-    let (mut session, input) = Session::start([source], &listening)?;
+    let (mut session, input) = Session::start([source], &listening, recall.open(location)?.0.as_ref());
     session.print(records.header::<WordRecord>())?;
     let (mut cues, mut cue_count) = (Cues::default(), 0);
     let mut show_cue = |cue: Cue| {
@@ -58,14 +60,8 @@ fn heading(recording: &Recording, format: TranscriptFormat) -> Result<Option<Str
     })
 }
 
-/// NIST names a recording by its file's stem, and splits fields at white space.
 fn ctm_line(recording: &Recording, word: &Word) -> String {
-    let name = recording.source.to_string();
-    let stem = Path::new(&name)
-        .file_stem()
-        .unwrap_or(name.as_ref())
-        .to_string_lossy()
-        .replace(char::is_whitespace, "_");
+    let stem = nist_name(&recording.source.to_string());
     let (start, length) = (word.span.start.seconds(), word.span.length().seconds());
     format!("{stem} 1 {start:.2} {length:.2} {} {:.2}", word.text, word.confidence)
 }

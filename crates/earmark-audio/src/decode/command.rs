@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
 use crate::{Error, ErrorKind, SAMPLE_RATE, Source};
@@ -9,18 +10,24 @@ use crate::{Error, ErrorKind, SAMPLE_RATE, Source};
 const SCHEMES: [&str; 6] = ["http", "https", "rtmp", "rtmps", "rtsp", "ftp"];
 const NULL_DEVICE: &str = if cfg!(windows) { "NUL" } else { "/dev/null" };
 
-/// Starts ffmpeg writing stereo `f32` in Matroska to its standard output.
-pub(super) fn spawn(source: &Source, track: NonZeroUsize) -> Result<Child, Error> {
+/// `path`, such that no name is taken for an option or a protocol.
+pub(crate) fn file_argument(path: &Path) -> OsString {
+    ["file:".as_ref(), path.as_os_str()].into_iter().collect()
+}
+
+/// An ffmpeg that reads `source` with `options`, and has no output yet.
+pub(crate) fn with_input(source: &Source, log_level: &str, options: &[&str]) -> Result<Command, Error> {
     let mut ffmpeg = Command::new("ffmpeg");
-    ffmpeg.args(["-nostdin", "-y", "-hide_banner", "-nostats", "-loglevel", "repeat+level+info"]);
-    // The recogniser has the cores. By default, MPEG-TS gaps of over 10 s would be closed up.
-    ffmpeg.args(["-filter_threads", "1", "-threads", "1", "-dts_delta_threshold", "3600"]);
+    ffmpeg.args(["-nostdin", "-y", "-hide_banner", "-nostats", "-loglevel", log_level]);
+    ffmpeg.env("AV_LOG_FORCE_NOCOLOR", "1").env_remove("FFREPORT");
+    // By default, MPEG-TS gaps of over 10 s would be closed up.
+    ffmpeg.args(["-dts_delta_threshold", "3600"]).args(options);
 
     // A playlist can name anything, so a file may not reach the network, nor a URL the disk.
     let mut input = OsString::new();
     let protocols = match source {
         Source::File(path) => {
-            input.extend(["file:".as_ref(), path.as_os_str()]);
+            input.push(file_argument(path));
             "file,crypto".to_owned()
         }
         Source::Stdin => {
@@ -41,7 +48,13 @@ pub(super) fn spawn(source: &Source, track: NonZeroUsize) -> Result<Child, Error
         }
     };
     ffmpeg.args(["-protocol_whitelist", &protocols, "-i"]).arg(input);
+    Ok(ffmpeg)
+}
 
+/// Starts ffmpeg writing stereo `f32` in Matroska to its standard output.
+pub(super) fn spawn(source: &Source, track: NonZeroUsize) -> Result<Child, Error> {
+    // The recogniser has the cores.
+    let mut ffmpeg = with_input(source, "repeat+level+info", &["-filter_threads", "1", "-threads", "1"])?;
     let audio = format!("0:a:{}", track.get() - 1);
     ffmpeg.args(["-map", &audio, "-map_metadata", "-1", "-map_chapters", "-1"]);
     ffmpeg.args(["-ac", "2", "-ar", &SAMPLE_RATE.to_string(), "-c:a", "pcm_f32le"]);
@@ -54,7 +67,6 @@ pub(super) fn spawn(source: &Source, track: NonZeroUsize) -> Result<Child, Error
     ffmpeg.args(["-b:a", "32k", "-t", "0", "-f", "mpegts", NULL_DEVICE]);
 
     let stdin = if *source == Source::Stdin { Stdio::inherit() } else { Stdio::null() };
-    ffmpeg.env("AV_LOG_FORCE_NOCOLOR", "1").env_remove("FFREPORT");
     ffmpeg.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(no_ffmpeg)
 }
 
@@ -63,7 +75,7 @@ pub fn require_ffmpeg() -> Result<(), Error> {
     which::which("ffmpeg").map(drop).map_err(|_| no_ffmpeg("it is not on the PATH"))
 }
 
-fn no_ffmpeg(cause: impl std::fmt::Display) -> Error {
+pub(crate) fn no_ffmpeg(cause: impl std::fmt::Display) -> Error {
     let fix = "earmark decodes audio with it, so install it: `apt install ffmpeg`, `brew install ffmpeg` \
         or `winget install ffmpeg`";
     Error::new(ErrorKind::NoFfmpeg, "cannot run ffmpeg", format!("{cause}; {fix}"))

@@ -15,16 +15,14 @@ const CUT_SHORT: [&str; 4] = ["ended prematurely", "ends prematurely", "partial 
 #[derive(Default)]
 pub(super) struct Log {
     info: MediaInfo,
-    /// The demuxer's name, once the input has been recognised.
-    format: Option<String>,
     /// The index, among all streams, of the track being decoded.
     stream: Option<String>,
     /// Faults of these codecs, which are not being decoded, do not matter.
     other_codecs: Vec<String>,
-    has_video: bool,
     is_remote: bool,
     length_is_estimated: bool,
     decoding: bool,
+    has_read_failed: bool,
     cut_short: Option<String>,
     damage: Option<(usize, String)>,
     first_error: Option<String>,
@@ -71,6 +69,7 @@ impl Log {
         if self.is_remote && is_plain_end && (self.decoding || message.contains("should be")) {
             return;
         }
+        self.has_read_failed |= message.ends_with("Input/output error");
         self.length_is_estimated |= message.contains("bitrate") && message.contains("duration");
         if CUT_SHORT.iter().any(|sign| message.contains(sign)) {
             self.cut_short.get_or_insert_with(|| message.to_owned());
@@ -96,7 +95,7 @@ impl Log {
         } else if message.starts_with("Stream mapping:") {
             self.decoding = true;
         } else if let Some(rest) = message.strip_prefix("Input #0, ") {
-            self.format = rest.split(',').next().map(str::to_owned);
+            self.info.container = rest.split(',').next().unwrap_or_default().to_owned();
         } else if let Some(rest) = message.strip_prefix("  Duration: ") {
             let end = rest.split(',').next().and_then(|text| text.parse::<Time>().ok());
             self.info.length = end.map(|end| end.since(Time::ZERO));
@@ -112,7 +111,7 @@ impl Log {
         let Some((kind, details)) = rest.split_once(": ") else { return };
         let codec = details.split([' ', ',']).next().unwrap_or_default();
         if kind != "Audio" {
-            self.has_video |= kind == "Video" && !details.contains("attached pic");
+            self.info.has_video |= kind == "Video" && !details.contains("attached pic");
             return self.other_codecs.push(codec.to_owned());
         }
         let language = label.split(['(', ')']).nth(1).filter(|&language| language != "und");
@@ -129,7 +128,11 @@ impl Log {
     pub fn promised_length(&self) -> Option<Length> {
         self.info
             .length
-            .filter(|_| !self.length_is_estimated && !self.has_video && self.info.tracks.len() == 1)
+            .filter(|_| !self.length_is_estimated && !self.info.has_video && self.info.tracks.len() == 1)
+    }
+
+    pub fn has_read_failed(&self) -> bool {
+        self.has_read_failed
     }
 
     pub fn cut_short(&self) -> Option<&str> {
@@ -149,7 +152,7 @@ impl Log {
     pub fn refusal(&self, source: &Source) -> (ErrorKind, String) {
         let (asked, count) = (self.info.track, self.info.tracks.len());
         let reason = self.last_error().map_or("", |error| error.rsplit(": ").next().unwrap_or(error));
-        match self.format.as_deref() {
+        match Some(&*self.info.container).filter(|container| !container.is_empty()) {
             Some(_) if count == 0 => (ErrorKind::NoAudio, "has no audio track".to_owned()),
             Some(_) if asked > count => {
                 let fix = format!("pass --track with a number from 1 to {count}");

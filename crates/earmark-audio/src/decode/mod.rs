@@ -3,7 +3,7 @@
 //! ffmpeg hands over samples in Matroska rather than raw, because only then do they keep their
 //! timestamps: a gap is known as a gap, and a change of format mid-stream shifts nothing.
 
-mod command;
+pub(crate) mod command;
 mod downmix;
 mod ending;
 mod log;
@@ -48,6 +48,10 @@ pub struct MediaInfo {
     pub track: usize,
     /// The stated or estimated length. Streams have none.
     pub length: Option<Length>,
+    /// ffmpeg's name for the container, such as `mpegts`.
+    pub container: String,
+    /// Whether there is video, other than a cover picture.
+    pub has_video: bool,
 }
 
 /// Yields the [`Piece`]s of one audio track. Call [`Decoder::finish`] afterwards to learn whether
@@ -133,6 +137,7 @@ impl Decoder {
             return fail(kind, problem);
         }
         let promised = log.promised_length().map(|length| Time::ZERO + length);
+        let is_whole_run = succeeded && self.interruption.is_none() && !log.has_read_failed();
         let cause = if let Some(cause) = self.interruption {
             cause
         } else if !succeeded {
@@ -142,16 +147,15 @@ impl Decoder {
         } else if let Some(cause) = log.cut_short().or_else(|| ending::cut_short(source)) {
             cause.to_owned()
         } else if let Some((count, first)) = log.damage() {
+            let kind = if is_whole_run { ErrorKind::Damaged } else { ErrorKind::Interrupted };
             let problem = format!("damaged: the parts that could be decoded were heard, up to {end}");
-            return fail(
-                ErrorKind::Damaged,
-                format!("{problem} ({count} decoding errors, the first: {first})"),
-            );
+            return fail(kind, format!("{problem} ({count} decoding errors, the first: {first})"));
         } else {
             return Ok(());
         };
         let fix = "get a whole copy to hear the rest";
-        fail(ErrorKind::Truncated, format!("truncated or damaged: the audio ends at {end} ({cause}); {fix}"))
+        let kind = if is_whole_run { ErrorKind::Truncated } else { ErrorKind::Interrupted };
+        fail(kind, format!("truncated or damaged: the audio ends at {end} ({cause}); {fix}"))
     }
 }
 

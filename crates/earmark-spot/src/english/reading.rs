@@ -32,7 +32,7 @@ const SYMBOLS: &[(char, &[&str])] = &[
 ];
 
 /// One spoken word, in lower case.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Said {
     /// Said as a word. It has an apostrophe only if it is a possessive or a contraction.
     Word(String),

@@ -1,6 +1,9 @@
 //! The real program, with the real model and ffmpeg, on the synthetic bulletin in `demo/`.
 
+mod archive;
 mod bad_input;
+#[cfg(unix)]
+mod crashes;
 mod hearing;
 mod output;
 mod setup;
@@ -46,10 +49,13 @@ impl Desk {
         assert!(status.unwrap().success(), "ffmpeg {arguments}");
     }
 
-    /// earmark, with `arguments` split at white space.
+    /// earmark, with `arguments` split at white space, and an archive of the desk's own.
     fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_earmark"));
-        command.current_dir(&self.0).args(arguments.split_whitespace());
+        command
+            .current_dir(&self.0)
+            .args(arguments.split_whitespace())
+            .env("EARMARK_ARCHIVE", self.path("archive"));
         command
     }
 

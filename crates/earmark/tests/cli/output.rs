@@ -24,7 +24,10 @@ fn hits_print_as_text_and_csv() {
 
     let csv = desk.run("spot clip.wav -k mayor -k rain --format csv --limit 1");
     let lines: Vec<_> = csv.out.lines().collect();
-    assert_eq!(lines[0], "query,recording,start,end,score,heard,context,track");
+    assert_eq!(
+        lines[0],
+        "query,recording,start,end,score,heard,context,track,term,recording_id,station,date,time"
+    );
     assert!(lines.len() == 2 && lines[1].starts_with("mayor,clip.wav,0."), "{csv:?}");
 }
 
@@ -50,7 +53,11 @@ fn transcripts_print_in_every_format() {
     let desk = with_clip();
     let transcript = |format: &str| desk.run(&format!("transcript clip.wav --format {format}"));
     assert!(transcript("text").out.contains("in the north\n"));
-    assert!(transcript("csv").out.starts_with("recording,start,end,word,confidence\nclip.wav,"));
+    assert!(
+        transcript("csv")
+            .out
+            .starts_with("recording,start,end,word,confidence,recording_id,station,date,time\nclip.wav,")
+    );
     let words = transcript("jsonl").column("word");
     assert_eq!(words[..3], ["the", "mayor's", "office"]);
 

@@ -5,7 +5,9 @@ use std::collections::vec_deque::Iter;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use earmark_lattice::{Slot, Token, Vocabulary};
+use arrayvec::ArrayVec;
+use earmark_lattice::{MOST_CHOICES, Slot, Token, Vocabulary};
+use smallvec::SmallVec;
 
 use crate::distance::ERROR;
 use crate::english::{LETTER_COSTS, fold};
@@ -16,18 +18,27 @@ const MARGIN_SLOTS: usize = 3;
 
 /// A slot, with its tokens as folded letters.
 pub(crate) struct Step {
-    options: Vec<Alternative>,
+    options: ArrayVec<Alternative, MOST_CHOICES>,
     /// Of the best token.
     log_prob: f32,
 }
+
+impl Step {
+    /// Whether one of its tokens could be the first of `key`.
+    pub fn may_begin(&self, key: &[u8]) -> bool {
+        self.options.iter().any(|option| !option.letters.is_empty() && key.starts_with(&option.letters))
+    }
+}
+
+type Letters = SmallVec<[u8; 16]>;
 
 struct Alternative {
     /// Set where the same token in the next slot would be this one going on.
     merges: Option<Token>,
     /// Lower-case letters, and a space for each word boundary.
-    letters: Vec<u8>,
-    /// Its probability over that of the slot's best.
-    odds: f32,
+    letters: Letters,
+    /// Its log probability less that of the slot's best.
+    log_odds: f32,
 }
 
 /// A recording's latest slots, as [`Step`]s. A character that is split over tokens falls in its last slot.
@@ -44,16 +55,19 @@ impl Steps {
     pub fn push(&mut self, slot: &Slot, vocabulary: &Vocabulary) {
         let before = std::mem::take(&mut self.unfinished);
         let options = slot.choices.iter().enumerate().map(|(rank, choice)| {
-            let bytes = [&before[..], &vocabulary.tokens[choice.token as usize]].concat();
-            let mut letters = Vec::new();
-            for chunk in bytes.utf8_chunks() {
-                letters.extend(letters_of(chunk.valid()));
-                if rank == 0 {
-                    self.unfinished = chunk.invalid().to_vec();
+            let (token, mut letters) = (&vocabulary.tokens[choice.token as usize], Letters::new());
+            if before.is_empty() && token.iter().all(|&byte| byte == b' ' || byte.is_ascii_lowercase()) {
+                letters.extend_from_slice(token);
+            } else {
+                for chunk in [&before[..], token].concat().utf8_chunks() {
+                    letters.extend(letters_of(chunk.valid()));
+                    if rank == 0 {
+                        self.unfinished = chunk.invalid().to_vec();
+                    }
                 }
             }
             let merges = vocabulary.merges_repeats().then_some(choice.token);
-            Alternative { merges, letters, odds: (choice.log_prob() - slot.best().log_prob()).exp() }
+            Alternative { merges, letters, log_odds: choice.log_prob() - slot.best().log_prob() }
         });
         self.recent.push_back(Step { options: options.collect(), log_prob: slot.best().log_prob() });
     }
@@ -150,9 +164,10 @@ pub(crate) fn fit<'a>(key: &[u8], steps: impl Iterator<Item = &'a Step>) -> Fit 
         next_rows.resize(step.options.len() * width, [0.0; 4]);
         for (option, row) in step.options.iter().zip(next_rows.chunks_exact_mut(width)) {
             let goes_on = tokens.iter().position(|token| token.is_some() && *token == option.merges);
+            let odds = option.log_odds.exp();
             let add = |row: &mut [Odds], from: usize| {
                 let terms = row.iter_mut().zip(&rows[from * width..]);
-                terms.for_each(|(cell, other)| *cell = each(*cell, *other, |a, b| a + b * option.odds));
+                terms.for_each(|(cell, other)| *cell = each(*cell, *other, |a, b| a + b * odds));
             };
             (0..tokens.len()).filter(|&from| Some(from) != goes_on).for_each(|from| add(row, from));
             option

@@ -1,0 +1,155 @@
+//! An open archive: its catalogue, and what has been read from it.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use earmark_lattice::Vocabulary;
+use rusqlite::{Connection, TransactionBehavior};
+
+use crate::catalogue::{self, IfAbsent};
+use crate::disk::{self, Lock, Shelf};
+use crate::error::Fault;
+use crate::index::Index;
+use crate::{Archived, Error, ErrorKind, Selection};
+
+/// A folder of recordings that have been heard. Keep one open: clones share it, any number of
+/// threads and processes may use it at once, and it sees their changes.
+#[derive(Clone)]
+pub struct Archive(pub(crate) Arc<Shared>);
+
+pub(crate) struct Shared {
+    root: PathBuf,
+    catalogue: Mutex<Catalogue>,
+    pub vocabularies: Mutex<HashMap<u64, Arc<Vocabulary>>>,
+    pub index: Mutex<Option<Arc<Index>>>,
+}
+
+struct Catalogue {
+    connection: Connection,
+    /// Every recording, and the counts of changes by others and by us when they were read.
+    listing: Option<((i64, u64), Listing)>,
+}
+
+/// Every recording at one moment, in the order in which they were added.
+pub(crate) type Listing = Arc<[Arc<Archived>]>;
+
+/// A thread that panicked leaves nothing half done here: SQLite rolls back, and the rest is cache.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Archive {
+    /// `EARMARK_ARCHIVE` if that is set, or else `earmark` in the platform's data folder.
+    pub fn default_path() -> Result<PathBuf, Error> {
+        let chosen = std::env::var_os("EARMARK_ARCHIVE").filter(|path| !path.is_empty()).map(PathBuf::from);
+        chosen.or_else(|| Some(dirs::data_local_dir()?.join("earmark"))).ok_or_else(|| {
+            Error::new(ErrorKind::Missing, "this user has no data folder; name one with --archive")
+        })
+    }
+
+    /// Opens the archive in the folder `path`. Reading it changes nothing.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::connect(path.as_ref(), IfAbsent::Fail)
+    }
+
+    /// Opens the archive in the folder `path`, and makes an empty one if there is none.
+    pub fn create(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::connect(path.as_ref(), IfAbsent::Create)
+    }
+
+    pub(crate) fn connect(path: &Path, if_absent: IfAbsent) -> Result<Self, Error> {
+        let open = || -> Result<_, Fault> {
+            let root = std::path::absolute(path)?;
+            if if_absent != IfAbsent::Fail {
+                fs::create_dir_all(&root)?;
+            }
+            let connection = catalogue::connect(&root, if_absent)?;
+            if if_absent != IfAbsent::Fail {
+                Lock::ALL.into_iter().try_for_each(|lock| lock.open(&root).map(drop))?;
+            }
+            let catalogue = Mutex::new(Catalogue { connection, listing: None });
+            Ok(Self(Arc::new(Shared {
+                root,
+                catalogue,
+                vocabularies: Mutex::default(),
+                index: Mutex::default(),
+            })))
+        };
+        open().map_err(|fault| fault.at(path))
+    }
+
+    /// Its folder.
+    pub fn path(&self) -> &Path {
+        &self.0.root
+    }
+
+    /// The recordings that `selection` chooses, earliest first. Those with no date come last, in
+    /// the order in which they were added.
+    pub fn recordings(&self, selection: &Selection) -> Result<Vec<Arc<Archived>>, Error> {
+        let mut chosen: Vec<_> = self
+            .listing()?
+            .iter()
+            .filter(|recording| selection.span_of(recording).is_some())
+            .cloned()
+            .collect();
+        chosen.sort_by_key(|recording| recording.aired.as_ref().map_or(i64::MAX, |aired| aired.millis()));
+        Ok(chosen)
+    }
+
+    /// The recording whose id is `id`.
+    pub fn recording(&self, id: &str) -> Result<Option<Archived>, Error> {
+        self.read(|connection| catalogue::by_id(connection, id))
+    }
+
+    pub(crate) fn listing(&self) -> Result<Listing, Error> {
+        self.worded(|| {
+            let Catalogue { connection, listing } = &mut *lock(&self.0.catalogue);
+            let changes = (
+                connection.pragma_query_value(None, "data_version", |row| row.get(0))?,
+                connection.total_changes(),
+            );
+            if let Some((_, listing)) = listing.as_ref().filter(|(known, _)| *known == changes) {
+                return Ok(listing.clone());
+            }
+            let all = catalogue::select(connection, "TRUE", [])?.into_iter().map(Arc::new).collect();
+            Ok(listing.insert((changes, all)).1.clone())
+        })
+    }
+
+    /// Runs `work`, and names this archive in any error.
+    pub(crate) fn worded<T>(&self, work: impl FnOnce() -> Result<T, Fault>) -> Result<T, Error> {
+        work().map_err(|fault| fault.at(self.path()))
+    }
+
+    pub(crate) fn read<T>(&self, query: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Error> {
+        self.worded(|| Ok(query(&lock(&self.0.catalogue).connection)?))
+    }
+
+    /// Makes all of `change` or none of it. Other writers wait meanwhile.
+    pub(crate) fn write<T>(&self, change: impl FnOnce(&Connection) -> Result<T, Fault>) -> Result<T, Error> {
+        self.worded(|| {
+            let connection = &mut lock(&self.0.catalogue).connection;
+            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let result = change(&transaction)?;
+            transaction.commit()?;
+            Ok(result)
+        })
+    }
+
+    /// Deletes the files that nothing needs, unless another process may still be using them.
+    pub fn sweep(&self) -> Result<(), Error> {
+        self.worded(|| Ok(disk::sweep_partials(self.path())?))?;
+        self.write(|connection| {
+            let trash = catalogue::lattices_in(connection, "trash")?;
+            if let Some(_alone) = Lock::Reading.try_hold(self.path()).filter(|_| !trash.is_empty()) {
+                trash
+                    .into_iter()
+                    .try_for_each(|name| disk::delete(&Shelf::LATTICES.path(self.path(), name)))?;
+                connection.execute("DELETE FROM trash", [])?;
+            }
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,68 @@
+//! What an archive knows of one recording.
+
+use earmark_audio::{Length, Source, Span, Time};
+use jiff::ZonedDateTime;
+use jiff::civil::Date;
+use jiff::tz::TimeZone;
+
+use crate::Aired;
+
+/// A recording in an archive.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Archived {
+    /// Its stable id. A file's comes from its content and track, and is the same in every archive.
+    pub id: String,
+    /// Where its media was last seen. A URL has lost any password.
+    pub source: Source,
+    /// The SHA-256 of its file, in hexadecimal. A URL or a pipe has none.
+    pub sha256: Option<String>,
+    /// The audio track that was heard, counted from 1.
+    pub track: usize,
+    /// The model that heard it.
+    pub model: String,
+    /// The language that it was heard as.
+    pub language: String,
+    /// Where listening ended.
+    pub length: Length,
+    /// Stretches before that for which there was no audio.
+    pub gaps: Vec<Span>,
+    /// Why it was not wholly heard, if it was not.
+    pub problem: Option<String>,
+    /// Who broadcast it.
+    pub station: Option<String>,
+    /// When.
+    pub aired: Option<Aired>,
+    /// Whether its file now holds something else. It is then kept, but searched only on request.
+    pub is_superseded: bool,
+    /// Whether listening stopped for a reason that may pass, so that it is worth trying again.
+    pub(crate) is_interrupted: bool,
+    /// Rises in the order in which recordings were added.
+    pub(crate) number: i64,
+    /// The name of its lattice file, by which the index knows it too.
+    pub(crate) lattice: u64,
+}
+
+impl Archived {
+    /// From its start to where listening ended.
+    pub fn span(&self) -> Span {
+        Span::new(Time::ZERO, Time::ZERO + self.length)
+    }
+
+    /// How much of `span` was listened to. Silence counts; gaps do not.
+    pub fn listened(&self, span: Span) -> Length {
+        let span = span.within(self.span());
+        span.length() - self.gaps.iter().map(|gap| gap.within(span).length()).sum()
+    }
+
+    /// The time of day at `time`, in `zone` or else where it was broadcast.
+    pub fn clock_at(&self, time: Time, zone: Option<&TimeZone>) -> Option<ZonedDateTime> {
+        self.aired.as_ref()?.clock_at(time, zone)
+    }
+
+    /// The date at `time`, likewise. It may be known where the time of day is not.
+    pub fn date_at(&self, time: Time, zone: Option<&TimeZone>) -> Option<Date> {
+        let aired = self.aired.as_ref()?;
+        Some(aired.clock_at(time, zone).map_or(aired.start.date(), |clock| clock.date()))
+    }
+}

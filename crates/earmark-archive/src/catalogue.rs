@@ -1,0 +1,224 @@
+//! The catalogue's tables, and a recording as a row of them.
+
+use std::path::Path;
+use std::time::Duration;
+
+use bstr::{ByteSlice, ByteVec};
+use earmark_audio::{Length, Source};
+use rusqlite::types::Type;
+use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, TransactionBehavior, named_params};
+use serde::{Deserialize, Serialize};
+
+use crate::disk::Shelf;
+use crate::error::Fault;
+use crate::{Aired, Archived, Error, ErrorKind};
+
+pub(crate) const FILE: &str = "catalogue.sqlite";
+/// The version of the archive as a whole: the tables, the lattice files and the folder's layout.
+const VERSION: i32 = 1;
+/// Writers hold the catalogue for milliseconds, so a longer wait means that one is stuck.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+const TABLES: &str = "
+    CREATE TABLE recordings (
+        number INTEGER PRIMARY KEY AUTOINCREMENT,
+        id TEXT NOT NULL UNIQUE,
+        location BLOB NOT NULL,      -- an absolute path, a URL or -
+        sha256 TEXT,
+        size INTEGER,                -- of the file, in bytes
+        track INTEGER NOT NULL,
+        lattice INTEGER NOT NULL,
+        model TEXT NOT NULL,
+        language TEXT NOT NULL,
+        length INTEGER NOT NULL,     -- in 16 kHz samples
+        gaps TEXT,                   -- JSON spans, in seconds
+        problem TEXT,
+        is_interrupted INTEGER NOT NULL,
+        station TEXT,
+        aired INTEGER,               -- milliseconds since the Unix epoch
+        zone TEXT,
+        has_clock INTEGER NOT NULL,  -- 0 if only the date is known
+        is_superseded INTEGER NOT NULL DEFAULT 0
+    ) STRICT;
+    CREATE INDEX recordings_by_location ON recordings (location);
+    CREATE INDEX recordings_by_size ON recordings (size);
+    -- What each file held when it was last read.
+    CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT NOT NULL, sha256 TEXT NOT NULL) STRICT, WITHOUT ROWID;
+    CREATE INDEX files_by_content ON files (sha256);
+    CREATE TABLE aliases (term TEXT NOT NULL, alias TEXT NOT NULL, UNIQUE (term, alias)) STRICT;
+    -- Lattices that are no longer wanted, but that a search may still be reading.
+    CREATE TABLE trash (lattice INTEGER PRIMARY KEY) STRICT;
+";
+
+/// What to do where there is no catalogue.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum IfAbsent {
+    Fail,
+    /// Unless there are lattices, which show that one was lost.
+    Create,
+    Replace,
+}
+
+/// The rollback journal is kept, not the write-ahead log: its readers write nothing, so they work
+/// on a full or read-only disk.
+pub(crate) fn connect(root: &Path, if_absent: IfAbsent) -> Result<Connection, Fault> {
+    let absent = || -> Result<(), Fault> {
+        if if_absent != IfAbsent::Replace && !Shelf::LATTICES.names(root)?.is_empty() {
+            return Err(Error::damaged_catalogue(root, "it is missing or empty").into());
+        }
+        let missing = format!(
+            "there is no archive at {}; make one with `earmark index`, or name another with --archive",
+            root.display()
+        );
+        if if_absent == IfAbsent::Fail { Err(Error::new(ErrorKind::Missing, missing).into()) } else { Ok(()) }
+    };
+    let mut flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    if !root.join(FILE).try_exists()? {
+        absent()?;
+        flags |= OpenFlags::SQLITE_OPEN_CREATE;
+    }
+    let mut connection = Connection::open_with_flags(root.join(FILE), flags)?;
+    connection.busy_timeout(PATIENCE)?;
+    connection.pragma_update(None, "secure_delete", true)?;
+    let version = |connection: &Connection| {
+        connection.pragma_query_value(None, "user_version", |row| row.get::<_, i32>(0))
+    };
+    if version(&connection)? == 0 {
+        connection.pragma_update(None, "page_size", 1024)?;
+        let creation = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        if version(&creation)? == 0 {
+            absent()?;
+            creation.execute_batch(TABLES)?;
+            creation.pragma_update(None, "user_version", VERSION)?;
+        }
+        creation.commit()?;
+    }
+    match version(&connection)? {
+        VERSION => Ok(connection),
+        other => {
+            let message = format!(
+                "the archive at {} has format {other}, from a newer earmark, and this one reads format {VERSION}; \
+                 upgrade earmark. The archive has not been changed",
+                root.display()
+            );
+            Err(Error::new(ErrorKind::Newer, message).into())
+        }
+    }
+}
+
+/// A source as the catalogue holds it. Paths need not be text.
+pub(crate) fn location_of(source: &Source) -> Vec<u8> {
+    match source {
+        Source::File(path) => Vec::from_path_lossy(path).into_owned(),
+        _ => source.to_string().into_bytes(),
+    }
+}
+
+pub(crate) fn source_at(location: &[u8]) -> Source {
+    Source::parse(location.to_os_str_lossy())
+}
+
+/// A new row of `recordings`. As JSON it is also its lattice's label, from which it can be recovered.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Row {
+    pub id: String,
+    pub location: Vec<u8>,
+    pub sha256: Option<String>,
+    pub size: Option<i64>,
+    pub track: u32,
+    pub model: String,
+    pub language: String,
+    pub length: i64,
+    pub gaps: Option<String>,
+    pub problem: Option<String>,
+    pub is_interrupted: bool,
+    pub station: Option<String>,
+    pub aired: Option<i64>,
+    pub zone: Option<String>,
+    pub has_clock: bool,
+}
+
+impl Row {
+    /// Adds the row. If the recording is there already, only what was heard is replaced.
+    pub fn save(&self, connection: &Connection, lattice: u64) -> rusqlite::Result<()> {
+        connection
+            .execute("INSERT OR IGNORE INTO trash SELECT lattice FROM recordings WHERE id = ?", [&self.id])?;
+        let mut insert = connection.prepare_cached(
+            "INSERT INTO recordings (id, location, sha256, size, track, lattice, model, language, length, gaps,
+                 problem, is_interrupted, station, aired, zone, has_clock)
+             VALUES (:id, :location, :sha256, :size, :track, :lattice, :model, :language, :length, :gaps,
+                 :problem, :is_interrupted, :station, :aired, :zone, :has_clock)
+             ON CONFLICT (id) DO UPDATE SET lattice = :lattice, model = :model, language = :language,
+                 length = :length, gaps = :gaps, problem = :problem, is_interrupted = :is_interrupted",
+        )?;
+        insert.execute(named_params! {
+            ":id": self.id, ":location": self.location, ":sha256": self.sha256, ":size": self.size,
+            ":track": self.track, ":lattice": lattice.cast_signed(), ":model": self.model,
+            ":language": self.language, ":length": self.length, ":gaps": self.gaps, ":problem": self.problem,
+            ":is_interrupted": self.is_interrupted, ":station": self.station, ":aired": self.aired,
+            ":zone": self.zone, ":has_clock": self.has_clock,
+        })?;
+        Ok(())
+    }
+}
+
+const SELECT: &str =
+    "SELECT number, id, location, sha256, track, lattice, model, language, length, gaps, problem,
+    is_interrupted, station, aired, zone, has_clock, is_superseded FROM recordings";
+
+/// The recordings that meet `condition`, in the order in which they were added.
+pub(crate) fn select(
+    connection: &Connection,
+    condition: &str,
+    values: impl Params,
+) -> rusqlite::Result<Vec<Archived>> {
+    connection
+        .prepare_cached(&format!("{SELECT} WHERE {condition} ORDER BY number"))?
+        .query_map(values, read)?
+        .collect()
+}
+
+pub(crate) fn by_id(connection: &Connection, id: &str) -> rusqlite::Result<Option<Archived>> {
+    connection.prepare_cached(&format!("{SELECT} WHERE id = ?"))?.query_row([id], read).optional()
+}
+
+fn read(row: &rusqlite::Row) -> rusqlite::Result<Archived> {
+    let gaps = row.get_ref(9)?.as_str_or_null()?.map(serde_json::from_str).transpose();
+    let aired = row.get::<_, Option<i64>>(13)?.zip(row.get_ref(14)?.as_str_or_null()?);
+    let has_clock = row.get(15)?;
+    Ok(Archived {
+        number: row.get(0)?,
+        id: row.get(1)?,
+        source: source_at(row.get_ref(2)?.as_blob()?),
+        sha256: row.get(3)?,
+        track: row.get::<_, u32>(4)? as usize,
+        lattice: row.get::<_, i64>(5)?.cast_unsigned(),
+        model: row.get(6)?,
+        language: row.get(7)?,
+        length: Length::from_samples(row.get::<_, i64>(8)?.cast_unsigned()),
+        gaps: gaps
+            .map_err(|error| rusqlite::Error::FromSqlConversionFailure(9, Type::Text, error.into()))?
+            .unwrap_or_default(),
+        problem: row.get(10)?,
+        is_interrupted: row.get(11)?,
+        station: row.get(12)?,
+        aired: aired.and_then(|(millis, zone)| Aired::restore(millis, zone, has_clock)),
+        is_superseded: row.get(16)?,
+    })
+}
+
+pub(crate) fn set_station(connection: &Connection, id: &str, station: Option<&str>) -> rusqlite::Result<()> {
+    connection.execute("UPDATE recordings SET station = ? WHERE id = ?", (station, id)).map(drop)
+}
+
+pub(crate) fn set_aired(connection: &Connection, id: &str, aired: Option<&Aired>) -> rusqlite::Result<()> {
+    let (millis, zone, has_clock) = Aired::stored(aired);
+    let update = "UPDATE recordings SET aired = ?, zone = ?, has_clock = ? WHERE id = ?";
+    connection.execute(update, (millis, zone, has_clock, id)).map(drop)
+}
+
+/// The names in the `lattice` column of `table`.
+pub(crate) fn lattices_in(connection: &Connection, table: &str) -> rusqlite::Result<Vec<u64>> {
+    let mut select = connection.prepare_cached(&format!("SELECT lattice FROM {table}"))?;
+    select.query_map([], |row| row.get(0).map(i64::cast_unsigned))?.collect()
+}

@@ -1,0 +1,143 @@
+//! What users change: stations and times, aliases, and which recordings are kept.
+
+use std::ffi::OsStr;
+use std::sync::Arc;
+
+use earmark_audio::Source;
+use earmark_spot::{Aliases, Keyword};
+use rusqlite::Connection;
+
+use crate::catalogue::{self, location_of};
+use crate::media::located;
+use crate::{Archive, Archived, Details, Error};
+
+/// An id may be cut to this many digits.
+const SHORTEST_ID: usize = 6;
+
+impl Archive {
+    /// The recordings that `name` stands for: an id or its start, a URL, a path, or a folder that
+    /// holds them. The media need not exist. It is an error if there are none.
+    pub fn named(&self, name: impl AsRef<OsStr>) -> Result<Vec<Arc<Archived>>, Error> {
+        let (text, source) = (name.as_ref().to_string_lossy(), Source::parse(&name));
+        let select = |condition, value: &dyn rusqlite::ToSql| {
+            self.read(|connection| catalogue::select(connection, condition, [value]))
+        };
+        let mut found = match &source {
+            Source::File(path) if text.trim().is_empty() && !path.exists() => Vec::new(),
+            Source::File(path) => {
+                let path =
+                    if path.is_dir() { path.canonicalize().unwrap_or(located(path)) } else { located(path) };
+                let below = "location > ?1 AND substr(location, 1, length(?1)) = ?1 AND location < unhex(hex(?1) || 'ffff')";
+                let mut found = select("location = ?", &location_of(&Source::File(path.clone())))?;
+                found.extend(select(below, &location_of(&Source::File(path.join(""))))?);
+                found
+            }
+            _ => select("location = ?", &location_of(&source))?,
+        };
+        if found.is_empty() {
+            found.extend(self.recall(&source, None)?);
+        }
+        if found.is_empty() && text.len() >= SHORTEST_ID {
+            found = select("id >= ?1 AND id < ?1 || '~'", &text.to_lowercase())?;
+            if found.len() > 1 {
+                return Err(Error::usage(format!("{text} begins {} ids; give more of it", found.len())));
+            }
+        }
+        if found.is_empty() {
+            return Err(Error::usage(format!(
+                "{source} is not in the archive; `earmark list` shows what is"
+            )));
+        }
+        Ok(found.into_iter().map(Arc::new).collect())
+    }
+
+    /// Forgets `recordings`, and deletes what was heard in them. Their media is never touched.
+    pub fn remove(&self, recordings: &[Arc<Archived>]) -> Result<(), Error> {
+        self.write(|connection| {
+            for recording in recordings {
+                let (id, sha256) = (&recording.id, &recording.sha256);
+                connection.execute("INSERT OR IGNORE INTO trash SELECT lattice FROM recordings WHERE id = ?", [id])?;
+                connection.execute("DELETE FROM recordings WHERE id = ?", [id])?;
+                let unused = "DELETE FROM files WHERE sha256 = ?1
+                    AND NOT EXISTS (SELECT * FROM recordings WHERE id >= substr(?1, 1, 16) AND id < substr(?1, 1, 16) || '~')";
+                connection.execute(unused, [sha256])?;
+            }
+            Ok(())
+        })?;
+        self.sweep()?;
+        self.finish_index()
+    }
+
+    /// Gives each recording exactly these details, and returns them as they then stand.
+    pub fn edit(&self, changes: &[(Arc<Archived>, Details)]) -> Result<Vec<Archived>, Error> {
+        self.write(|connection| {
+            let mut edited = Vec::new();
+            for (recording, Details { station, aired }) in changes {
+                catalogue::set_station(connection, &recording.id, station.as_deref())?;
+                catalogue::set_aired(connection, &recording.id, aired.as_ref())?;
+                edited.extend(catalogue::by_id(connection, &recording.id)?);
+            }
+            Ok(edited)
+        })
+    }
+
+    /// The saved aliases.
+    pub fn aliases(&self) -> Result<Aliases, Error> {
+        self.read(read_aliases)
+    }
+
+    /// Saves the aliases of `keywords`, beside any that their terms have.
+    pub fn add_aliases(&self, keywords: &[Keyword]) -> Result<(), Error> {
+        self.write(|connection| {
+            let mut saved = read_aliases(connection)?;
+            for keyword in keywords {
+                let term =
+                    saved.of(keyword.label()).next().map_or(keyword.label(), |(term, _)| term).to_owned();
+                for alias in keyword.aliases() {
+                    if connection.execute("INSERT OR IGNORE INTO aliases VALUES (?, ?)", (&term, alias))? > 0
+                    {
+                        saved.add(&term, alias);
+                    }
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Forgets the aliases that are named in `term = alias | alias`, or all those of a bare `term`.
+    pub fn remove_aliases(&self, text: &str) -> Result<(), Error> {
+        let (term, unwanted) = Aliases::split(text);
+        self.write(|connection| {
+            let all = read_aliases(connection)?;
+            let saved: Vec<_> = all
+                .of(term)
+                .flat_map(|(term, aliases)| aliases.iter().map(move |alias| (term, alias)))
+                .collect();
+            let is_same = |a: &str, b: &str| a.to_lowercase() == b.to_lowercase();
+            let unknown =
+                unwanted.iter().find(|unwanted| saved.iter().all(|(_, alias)| !is_same(alias, unwanted)));
+            if saved.is_empty() || unknown.is_some() {
+                let what = unknown.map_or("aliases".to_owned(), |alias| format!("alias {alias:?}"));
+                let message =
+                    format!("{:?} has no saved {what}; `earmark alias list` shows them all", term.trim());
+                return Err(Error::usage(message).into());
+            }
+            for (term, alias) in saved {
+                if unwanted.is_empty() || unwanted.iter().any(|unwanted| is_same(alias, unwanted)) {
+                    connection.execute("DELETE FROM aliases WHERE term = ? AND alias = ?", (term, alias))?;
+                }
+            }
+            Ok(())
+        })
+    }
+}
+
+fn read_aliases(connection: &Connection) -> rusqlite::Result<Aliases> {
+    let (mut select, mut aliases) =
+        (connection.prepare_cached("SELECT term, alias FROM aliases ORDER BY rowid")?, Aliases::default());
+    let mut rows = select.query([])?;
+    while let Some(row) = rows.next()? {
+        aliases.add(row.get_ref(0)?.as_str()?, row.get_ref(1)?.as_str()?);
+    }
+    Ok(aliases)
+}

@@ -1,0 +1,34 @@
+//! Keeps what was heard, and searches it without a model.
+//!
+//! An archive is a folder. Its lattice files are the truth about what was heard; its catalogue, in
+//! SQLite, lists them and holds what users added; its index can always be made again from those two.
+//! Every file but the catalogue is written once: whole, synced and renamed before anything names it.
+
+mod archive;
+mod archived;
+mod backup;
+mod catalogue;
+mod check;
+mod disk;
+mod editing;
+mod error;
+mod index;
+mod intake;
+mod labels;
+mod lattices;
+mod media;
+mod search;
+mod selection;
+mod when;
+
+pub use archive::Archive;
+pub use archived::Archived;
+pub use check::{Finding, FindingKind, Report};
+pub use error::{Error, ErrorKind};
+pub use intake::{Draft, Heard, Outcome, Taken};
+pub use jiff::tz::TimeZone;
+pub use labels::{Details, Labels};
+pub use media::Media;
+pub use search::{Count, Grouping, Mention, Order, Search, SearchOptions, Tally};
+pub use selection::{Scope, Selection};
+pub use when::{Aired, Moment, Pattern, parse_zone, zone_name};

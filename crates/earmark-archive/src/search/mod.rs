@@ -1,0 +1,189 @@
+//! Searches an archive, best first. The index bounds where each unread place's hits can come in the
+//! order, so a hit is given out once nothing unread can come before it, and the rest may never be read.
+
+mod order;
+mod plan;
+mod tally;
+
+use std::collections::{BinaryHeap, VecDeque};
+use std::fs::File;
+use std::sync::Arc;
+
+use earmark_audio::{Length, Span};
+use earmark_spot::{Hit, Query, SpotOptions};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use crate::disk::Lock;
+use crate::{Archive, Archived, Error, Selection};
+pub use order::Order;
+use order::{Rank, Ranked};
+use plan::{Lead, Plan, Work};
+pub use tally::{Count, Grouping, Tally};
+
+/// How many leads are read at once, at least and at most. A minute of a whole reading counts as one.
+const BATCH: std::ops::RangeInclusive<usize> = 16..=1024;
+
+/// How to search. Start from [`Default`] and set the fields that matter.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct SearchOptions {
+    /// How terms are matched.
+    pub matching: SpotOptions,
+    /// Where to search.
+    pub selection: Selection,
+    /// The order of the hits.
+    pub order: Order,
+    /// How many hits to give at most.
+    pub limit: Option<usize>,
+}
+
+/// A hit in an archive.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Mention {
+    /// Where it is.
+    pub recording: Arc<Archived>,
+    /// The query, as it was typed.
+    pub query: Arc<str>,
+    /// The hit. Its own `query` is the term that was heard.
+    pub hit: Hit,
+}
+
+/// The hits of a search, read as they are asked for. An `Err` item names a recording that could not
+/// be read, and the search goes on: do not drop errors, or "no hits" may mean "could not read".
+pub struct Search {
+    plan: Plan,
+    options: SearchOptions,
+    /// Each with its recording's place in the listing.
+    unread: BinaryHeap<Ranked<Rank, (usize, Work)>>,
+    found: BinaryHeap<Ranked<(Rank, usize), Mention>>,
+    /// Excerpts overlap, so a hit can be found twice: its recording, query and span.
+    seen: FxHashSet<(usize, usize, Span)>,
+    faulty: FxHashSet<usize>,
+    errors: VecDeque<Error>,
+    given: usize,
+    unindexed: Length,
+    _reading: Option<File>,
+}
+
+impl Archive {
+    /// Searches for `queries`, in the recordings that are there now. The hits of a term are those
+    /// that spotting it in the same recordings gives.
+    pub fn search(
+        &self,
+        queries: impl IntoIterator<Item = Query>,
+        options: &SearchOptions,
+    ) -> Result<Search, Error> {
+        options.selection.validate()?;
+        // A copy on a read-only disk may have no lock, and needs none.
+        let reading = Lock::Reading.share(self.path()).ok();
+        let plan = Plan::new(self, Query::merged(queries), &options.matching)?;
+        let (work, options) = (plan.work(), options.clone());
+        let mut search = Search {
+            plan,
+            options,
+            unread: BinaryHeap::with_capacity(work.len()),
+            found: BinaryHeap::new(),
+            seen: FxHashSet::default(),
+            faulty: FxHashSet::default(),
+            errors: VecDeque::new(),
+            given: 0,
+            unindexed: Length::ZERO,
+            _reading: reading,
+        };
+        work.into_iter().for_each(|(recording, work)| search.queue(recording, work));
+        Ok(search)
+    }
+}
+
+impl Search {
+    /// How much audio must be read whole, and so slowly, because the index lacks it or is damaged.
+    pub fn unindexed(&self) -> Length {
+        self.unindexed
+    }
+
+    fn queue(&mut self, place: usize, work: Work) {
+        let recording = &*self.plan.index.listing[place];
+        let Some(chosen) = self.options.selection.span_of(recording) else { return };
+        let rank = |starts: Span, ceiling| {
+            (starts.start < chosen.end && chosen.start <= starts.end)
+                .then(|| self.options.order.rank(recording, starts, ceiling))
+        };
+        let of_lead = |lead: &Lead| rank(lead.place.starts().within(recording.span()), lead.place.ceiling);
+        let best = match &work {
+            Work::Whole => {
+                self.unindexed += if self.plan.has_probes() { recording.length } else { Length::ZERO };
+                rank(recording.span(), 1.0)
+            }
+            Work::Lead(lead) => of_lead(lead),
+            Work::Leads(leads) | Work::Query(_, leads) => leads.iter().filter_map(of_lead).min(),
+        };
+        self.unread.extend(best.map(|rank| Ranked(rank, (place, work))));
+    }
+
+    /// Does the most promising of the unread work, on all threads.
+    fn read_more(&mut self) {
+        let wanted = self
+            .options
+            .limit
+            .map_or(self.given, |limit| (limit - self.given).saturating_sub(self.found.len()));
+        let (mut room, mut batch) = (wanted.clamp(*BATCH.start(), *BATCH.end()), Vec::new());
+        while room > 0 || batch.len() < rayon::current_num_threads() {
+            let Some(Ranked(_, (recording, work))) = self.unread.pop() else { break };
+            room = room.saturating_sub(match work {
+                Work::Leads(leads) => {
+                    self.plan.divide(leads).into_iter().for_each(|work| self.queue(recording, work));
+                    continue;
+                }
+                Work::Whole => 1 + self.plan.index.listing[recording].length.seconds() as usize / 60,
+                Work::Query(_, ref leads) => leads.len(),
+                Work::Lead(_) => 1,
+            });
+            batch.push((recording, work));
+        }
+        let read: Vec<_> =
+            batch.par_iter().map(|(recording, work)| self.plan.read(*recording, work)).collect();
+        for (&(place, _), (hits, fault)) in batch.iter().zip(read) {
+            self.errors.extend(fault.filter(|_| self.faulty.insert(place)));
+            let recording = &self.plan.index.listing[place];
+            let chosen = self.options.selection.span_of(recording).unwrap_or_default();
+            for (query, hit) in hits {
+                let start = hit.span.start;
+                if (chosen.start..chosen.end).contains(&start) && self.seen.insert((place, query, hit.span)) {
+                    let rank = self.options.order.rank(recording, Span::new(start, start), hit.score);
+                    let mention = Mention {
+                        recording: recording.clone(),
+                        query: self.plan.queries[query].text().clone(),
+                        hit,
+                    };
+                    self.found.push(Ranked((rank, query), mention));
+                }
+            }
+        }
+    }
+}
+
+impl Iterator for Search {
+    type Item = Result<Mention, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            if let Some(error) = self.errors.pop_front() {
+                return Some(Err(error));
+            }
+            if Some(self.given) == self.options.limit {
+                return None;
+            }
+            match (self.found.peek(), self.unread.peek()) {
+                (Some(Ranked((found, _), _)), Some(Ranked(unread, _))) if unread <= found => self.read_more(),
+                (None, Some(_)) => self.read_more(),
+                _ => {
+                    let Ranked(_, mention) = self.found.pop()?;
+                    self.given += 1;
+                    return Some(Ok(mention));
+                }
+            }
+        }
+    }
+}

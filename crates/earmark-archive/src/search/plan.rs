@@ -1,0 +1,243 @@
+//! What a search must read, and the reading of it.
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+
+use earmark_audio::Span;
+use earmark_lattice::Block;
+use earmark_spot::{Damaged, Hit, Place, Probe, Query, SpotOptions, Spotter, Terms};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::index::Index;
+use crate::{Archive, Error};
+
+/// With more terms than this, reading every lattice is about as quick, and needs far less memory.
+const MOST_PROBES: usize = 2000;
+
+/// A place that the index gave for one term.
+#[derive(Clone, Copy)]
+pub(super) struct Lead {
+    pub place: Place,
+    /// In [`Plan::probes`].
+    pub probe: u16,
+    pub segment: u16,
+}
+
+/// Some reading in one recording.
+pub(super) enum Work {
+    /// The whole of it, since the index cannot say where.
+    Whole,
+    /// All the leads that it has. They are divided up when their turn comes.
+    Leads(Vec<Lead>),
+    /// One lead of a query that is one term.
+    Lead(Lead),
+    /// All the leads of a query with operators.
+    Query(usize, Vec<Lead>),
+}
+
+/// Hits, each with its query's place in [`Plan::queries`]; and why there may be more.
+pub(super) type Findings = (Vec<(usize, Hit)>, Option<Error>);
+
+pub(super) struct Plan {
+    archive: Archive,
+    pub index: Arc<Index>,
+    pub queries: Vec<Query>,
+    /// The terms of each query in turn, with the place of the query and of the term in it.
+    probes: Vec<(Probe, usize, usize)>,
+    options: SpotOptions,
+    whole: OnceLock<WholeReading>,
+}
+
+/// What reading a whole recording needs.
+struct WholeReading {
+    /// The queries that are one term, together, and the place of each by its label.
+    lone: (Terms, HashMap<Arc<str>, usize>),
+    others: Vec<(Terms, usize)>,
+}
+
+enum Failure {
+    Index,
+    Lattice(Error),
+}
+
+impl From<Damaged> for Failure {
+    fn from(_: Damaged) -> Self {
+        Self::Index
+    }
+}
+
+impl Plan {
+    pub fn new(archive: &Archive, queries: Vec<Query>, options: &SpotOptions) -> Result<Self, Error> {
+        let terms: Vec<_> = (0..)
+            .zip(&queries)
+            .flat_map(|(query, it)| {
+                (0..).zip(it.keywords()).map(move |(term, keyword)| (keyword, query, term))
+            })
+            .collect();
+        let probe = |&(keyword, query, term)| Ok((Probe::new(keyword, options.clone())?, query, term));
+        let probes = if terms.len() > MOST_PROBES {
+            Vec::new()
+        } else {
+            terms.par_iter().map(probe).collect::<Result<_, Error>>()?
+        };
+        let plan = Self {
+            archive: archive.clone(),
+            index: archive.index()?,
+            queries,
+            probes,
+            options: options.clone(),
+            whole: OnceLock::new(),
+        };
+        if plan.probes.is_empty() {
+            let _ = plan.whole.set(plan.compile()?);
+        }
+        Ok(plan)
+    }
+
+    fn compile(&self) -> Result<WholeReading, Error> {
+        let (lone, others): (Vec<_>, Vec<_>) =
+            (0..).zip(&self.queries).partition(|(_, query)| query.is_one_term());
+        let keywords: Vec<_> = lone.iter().map(|(_, query)| query.keywords()[0].clone()).collect();
+        let places = lone.iter().map(|&(place, query)| (query.keywords()[0].label().into(), place)).collect();
+        let other = |(place, query): (usize, &Query)| {
+            Ok((Terms::new(query.keywords(), self.options.clone())?, place))
+        };
+        Ok(WholeReading {
+            lone: (Terms::new(&keywords, self.options.clone())?, places),
+            others: others.into_iter().map(other).collect::<Result<_, Error>>()?,
+        })
+    }
+
+    /// Whether the index is being used at all.
+    pub fn has_probes(&self) -> bool {
+        !self.probes.is_empty()
+    }
+
+    /// The work for each recording that may have hits, by its place in the listing.
+    pub fn work(&self) -> FxHashMap<usize, Work> {
+        let mut work: FxHashMap<_, _> =
+            self.index.uncovered.iter().map(|&recording| (recording, Work::Whole)).collect();
+        let pairs: Vec<_> = (0..self.index.segments.len())
+            .flat_map(|segment| (0..self.probes.len()).map(move |probe| (segment, probe)))
+            .collect();
+        let look_up = |&(segment, probe): &(usize, usize)| {
+            self.index.segments[segment].concordance.places(&self.probes[probe].0)
+        };
+        let mut found = pairs.par_iter().map(look_up).collect::<Vec<_>>().into_iter();
+        for (number, segment) in (0..).zip(&self.index.segments) {
+            let mut leads: Vec<Vec<Lead>> = vec![Vec::new(); segment.recordings.len()];
+            let mut is_usable = self.has_probes();
+            for (probe, places) in (0..self.probes.len() as u16).zip(&mut found) {
+                is_usable &= places.is_ok();
+                for place in places.into_iter().flatten() {
+                    leads[place.recording as usize].push(Lead { place, probe, segment: number });
+                }
+            }
+            for (&recording, leads) in
+                segment.recordings.iter().zip(leads).filter(|(_, leads)| !is_usable || !leads.is_empty())
+            {
+                work.extend(
+                    recording.map(|recording| {
+                        (recording, if is_usable { Work::Leads(leads) } else { Work::Whole })
+                    }),
+                );
+            }
+        }
+        work
+    }
+
+    /// One recording's `leads`, as pieces of work that stand alone.
+    pub fn divide(&self, mut leads: Vec<Lead>) -> Vec<Work> {
+        leads.sort_unstable_by(|a, b| {
+            (a.probe, a.place.cell())
+                .cmp(&(b.probe, b.place.cell()))
+                .then(b.place.ceiling.total_cmp(&a.place.ceiling))
+        });
+        leads.dedup_by_key(|lead| (lead.probe, lead.place.cell()));
+        let query_of = |lead: &Lead| self.probes[usize::from(lead.probe)].1;
+        let mut work = Vec::new();
+        for leads in leads.chunk_by(|a, b| query_of(a) == query_of(b)) {
+            let (place, query) = (query_of(&leads[0]), &self.queries[query_of(&leads[0])]);
+            let may_occur = |term| leads.iter().any(|lead| self.probes[usize::from(lead.probe)].2 == term);
+            if query.is_one_term() {
+                work.extend(leads.iter().copied().map(Work::Lead));
+            } else if query.may_match(&may_occur) {
+                work.push(Work::Query(place, leads.to_vec()));
+            }
+        }
+        work
+    }
+
+    /// Does `work`, which is not [`Work::Leads`].
+    pub fn read(&self, recording: usize, work: &Work) -> Findings {
+        let found = match work {
+            Work::Lead(lead) => {
+                self.follow(recording, lead).map(|hits| (self.probes[usize::from(lead.probe)].1, hits))
+            }
+            Work::Query(query, leads) => leads
+                .iter()
+                .map(|lead| self.follow(recording, lead))
+                .collect::<Result<Vec<_>, _>>()
+                .map(|hits| (*query, self.queries[*query].select(hits.into_iter().flatten().collect()))),
+            Work::Whole | Work::Leads(_) => Err(Failure::Index),
+        };
+        match found {
+            Ok((query, hits)) => (hits.into_iter().map(|hit| (query, hit)).collect(), None),
+            Err(Failure::Lattice(error)) => (Vec::new(), Some(error)),
+            Err(Failure::Index) => {
+                self.read_whole(recording).unwrap_or_else(|error| (Vec::new(), Some(error)))
+            }
+        }
+    }
+
+    fn follow(&self, recording: usize, lead: &Lead) -> Result<Vec<Hit>, Failure> {
+        let read =
+            |span| self.archive.blocks(&self.index.listing[recording], span)?.collect::<Result<_, _>>();
+        let (concordance, probe) = (
+            &self.index.segments[usize::from(lead.segment)].concordance,
+            &self.probes[usize::from(lead.probe)].0,
+        );
+        concordance.hits_at(probe, &lead.place, |span| read(span).map_err(Failure::Lattice))
+    }
+
+    fn read_whole(&self, recording: usize) -> Result<Findings, Error> {
+        let WholeReading { lone, others } =
+            self.whole.get_or_init(|| self.compile().expect("the terms compiled one by one"));
+        let terms = Some(&lone.0)
+            .filter(|_| !lone.1.is_empty())
+            .into_iter()
+            .chain(others.iter().map(|(terms, _)| terms));
+        let mut spotters: Vec<_> = terms.map(|terms| (Spotter::new(terms), Vec::new())).collect();
+        let mut push = |block: Option<&Block>| {
+            for (spotter, hits) in &mut spotters {
+                hits.extend(match block {
+                    Some(block) => spotter.push(block),
+                    None => spotter.flush(),
+                });
+            }
+        };
+        let mut fault = None;
+        for block in self.archive.blocks(&self.index.listing[recording], Span::ALL)? {
+            push(block.as_ref().ok());
+            fault = fault.or(block.err());
+        }
+        push(None);
+
+        let mut found = Vec::new();
+        // What could not be read might have held the term after a NOT.
+        for ((_, query), (_, hits)) in
+            others.iter().rev().zip(spotters.drain(spotters.len() - others.len()..).rev())
+        {
+            found.extend(
+                self.queries[*query]
+                    .select(hits)
+                    .into_iter()
+                    .filter(|_| fault.is_none())
+                    .map(|hit| (*query, hit)),
+            );
+        }
+        found.extend(spotters.into_iter().flat_map(|(_, hits)| hits).map(|hit| (lone.1[&hit.query], hit)));
+        Ok((found, fault))
+    }
+}

@@ -1,0 +1,143 @@
+//! Counts mentions, beside the hours in which they could have been heard.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
+
+use earmark_audio::{Length, Span, Time};
+use jiff::civil::Date;
+
+use super::{Mention, Search};
+use crate::selection::station_key;
+use crate::{Archived, Moment, Selection, zone_name};
+
+/// What mentions are counted by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Grouping {
+    /// The day of broadcast. A recording that runs past midnight counts towards both days.
+    Day,
+    /// The station.
+    Station,
+    /// The recording.
+    Recording,
+}
+
+/// One query's mentions in one group. Every group that was listened to has one, even if it is zero.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Count {
+    /// The query, as it was typed.
+    pub query: Arc<str>,
+    /// When counting by day, the day; none for the recordings that have no date.
+    pub day: Option<Date>,
+    /// The zones that the day was reckoned in.
+    pub zones: Vec<String>,
+    /// The group's first recording. When counting by station, its station is the group's.
+    pub first: Arc<Archived>,
+    /// How many recordings the group has.
+    pub recordings: usize,
+    /// How much of them was listened to.
+    pub listened: Length,
+    /// How many hits there were.
+    pub mentions: usize,
+}
+
+/// Sorts as groups are shown: those with no day or station last.
+type Key = (bool, Option<Date>, String, (i64, i64));
+
+struct Group {
+    first: Arc<Archived>,
+    zones: BTreeSet<String>,
+    recordings: usize,
+    listened: Length,
+    mentions: HashMap<Arc<str>, usize>,
+}
+
+/// Counts the mentions of one [`Search`].
+pub struct Tally {
+    grouping: Grouping,
+    selection: Selection,
+    queries: Vec<Arc<str>>,
+    groups: BTreeMap<Key, Group>,
+}
+
+impl Tally {
+    /// A tally of all that `search` covers, with no mentions yet.
+    pub fn new(search: &Search, grouping: Grouping) -> Self {
+        let queries = search.plan.queries.iter().map(|query| query.text().clone()).collect();
+        let mut tally =
+            Self { grouping, selection: search.options.selection.clone(), queries, groups: BTreeMap::new() };
+        for recording in search.plan.index.listing.iter() {
+            let Some(mut rest) = tally.selection.span_of(recording).map(|span| span.within(recording.span()))
+            else {
+                continue;
+            };
+            loop {
+                let zone = tally.selection.timezone.as_ref();
+                let clock = recording.clock_at(rest.start, zone).filter(|_| grouping == Grouping::Day);
+                let to_midnight = clock.as_ref().map(|clock| {
+                    let midnight = Moment::Day(clock.date()).end(clock.time_zone());
+                    Length::from_millis(midnight.duration_since(clock.timestamp()).as_millis().max(1) as u64)
+                });
+                let part = Span::new(
+                    rest.start,
+                    to_midnight.map_or(rest.end, |length| rest.end.min(rest.start + length)),
+                );
+                let group = tally.group(recording, part.start);
+                group.zones.extend(clock.as_ref().map(zone_name));
+                (group.recordings, group.listened) =
+                    (group.recordings + 1, group.listened + recording.listened(part));
+                rest.start = part.end;
+                if rest.start >= rest.end {
+                    break;
+                }
+            }
+        }
+        tally
+    }
+
+    fn group(&mut self, recording: &Arc<Archived>, time: Time) -> &mut Group {
+        let key = match self.grouping {
+            Grouping::Day => {
+                let day = recording.date_at(time, self.selection.timezone.as_ref());
+                (day.is_none(), day, String::new(), (0, 0))
+            }
+            Grouping::Station => {
+                let name = recording.station.as_deref();
+                (name.is_none(), None, name.into_iter().flat_map(station_key).collect(), (0, 0))
+            }
+            Grouping::Recording => {
+                let start = recording.aired.as_ref().map(|aired| aired.millis());
+                (start.is_none(), None, String::new(), (start.unwrap_or(0), recording.number))
+            }
+        };
+        self.groups.entry(key).or_insert_with(|| Group {
+            first: recording.clone(),
+            zones: BTreeSet::new(),
+            recordings: 0,
+            listened: Length::ZERO,
+            mentions: HashMap::new(),
+        })
+    }
+
+    /// Counts one mention.
+    pub fn add(&mut self, mention: &Mention) {
+        let group = self.group(&mention.recording, mention.hit.span.start);
+        *group.mentions.entry(mention.query.clone()).or_default() += 1;
+    }
+
+    /// For each query in turn, each group in order.
+    pub fn counts(&self) -> impl Iterator<Item = Count> {
+        self.queries.iter().flat_map(|query| {
+            self.groups.iter().map(move |(key, group)| Count {
+                query: query.clone(),
+                day: key.1,
+                zones: group.zones.iter().cloned().collect(),
+                first: group.first.clone(),
+                recordings: group.recordings,
+                listened: group.listened,
+                mentions: group.mentions.get(query).copied().unwrap_or(0),
+            })
+        })
+    }
+}

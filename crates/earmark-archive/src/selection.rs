@@ -1,0 +1,120 @@
+//! Choosing recordings, and parts of them, by station and time.
+
+use std::collections::BTreeSet;
+
+use earmark_audio::{Length, Span, Time};
+use jiff::tz::TimeZone;
+
+use crate::{Archive, Archived, Error, Moment};
+
+/// Which recordings to use. Start from [`Default`], which is all of them, and set the fields that matter.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Selection {
+    /// Only these stations, in any letter case. With none, all.
+    pub stations: Vec<String>,
+    /// Only what was broadcast from then on.
+    pub since: Option<Moment>,
+    /// Only what was broadcast before then, or by the end of that day.
+    pub until: Option<Moment>,
+    /// The zone of those two, and of days. By default each recording's own.
+    pub timezone: Option<TimeZone>,
+    /// Also the recordings whose files have since been written over.
+    pub superseded: bool,
+}
+
+/// What a [`Selection`] covers, and what it cannot vouch for.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Scope {
+    /// How many recordings it chooses.
+    pub recordings: usize,
+    /// How much of those was listened to.
+    pub listened: Length,
+    /// How many of them were only partly heard.
+    pub partly_heard: usize,
+    /// How many recordings it leaves out only because they have no date.
+    pub undated: usize,
+    /// The models that heard those that it chooses.
+    pub models: BTreeSet<String>,
+    /// The stations that it names and no recording has.
+    pub unknown_stations: Vec<String>,
+    /// Every station in the archive.
+    pub stations: BTreeSet<String>,
+}
+
+/// What is equal for names of one station.
+pub(crate) fn station_key(name: &str) -> impl Iterator<Item = char> {
+    name.trim().chars().flat_map(char::to_lowercase)
+}
+
+fn is_same_station(a: &str, b: &str) -> bool {
+    station_key(a).eq(station_key(b))
+}
+
+impl Selection {
+    /// Refuses a period that ends before it starts.
+    pub fn validate(&self) -> Result<(), Error> {
+        let zone = self.timezone.clone().unwrap_or_else(TimeZone::system);
+        match self.since.zip(self.until) {
+            Some((since, until)) if since.start(&zone) >= until.end(&zone) => {
+                Err(Error::usage("--since is not before --until, so nothing lies between them"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The part of `recording` that is chosen. Where only its date is known, that is all or nothing.
+    pub fn span_of(&self, recording: &Archived) -> Option<Span> {
+        if !self.has_apart_from_time(recording) {
+            return None;
+        }
+        if self.since.is_none() && self.until.is_none() {
+            return Some(Span::ALL);
+        }
+        let aired = recording.aired.as_ref()?;
+        let zone = self.timezone.as_ref().filter(|_| aired.has_clock).unwrap_or(aired.start.time_zone());
+        let since = self.since.map_or(i64::MIN, |since| since.start(zone).as_millisecond());
+        let until = self.until.map_or(i64::MAX, |until| until.end(zone).as_millisecond());
+        if !aired.has_clock {
+            let day_end = Moment::Day(aired.start.date()).end(zone).as_millisecond();
+            return (since < day_end && aired.millis() < until).then_some(Span::ALL);
+        }
+        let offset =
+            |millis: i64| Time::from_millis(millis.saturating_sub(aired.millis()).clamp(0, 1 << 50) as u64);
+        Some(Span::new(offset(since), offset(until)))
+            .filter(|span| span.start < span.end && span.overlaps(recording.span()))
+    }
+
+    fn has_apart_from_time(&self, recording: &Archived) -> bool {
+        let is_ours =
+            |station: &String| recording.station.as_ref().is_some_and(|ours| is_same_station(ours, station));
+        (self.superseded || !recording.is_superseded)
+            && (self.stations.is_empty() || self.stations.iter().any(is_ours))
+    }
+}
+
+impl Archive {
+    /// What `selection` covers. Tell users of it, or "no hits" may hide "did not listen".
+    pub fn scope(&self, selection: &Selection) -> Result<Scope, Error> {
+        let mut scope = Scope::default();
+        let note =
+            |known: &mut BTreeSet<String>, name: &String| known.contains(name) || known.insert(name.clone());
+        for recording in self.listing()?.iter() {
+            if let Some(station) = &recording.station {
+                note(&mut scope.stations, station);
+            }
+            if let Some(span) = selection.span_of(recording) {
+                scope.recordings += 1;
+                scope.listened += recording.listened(span);
+                scope.partly_heard += usize::from(recording.problem.is_some());
+                note(&mut scope.models, &recording.model);
+            } else if recording.aired.is_none() && selection.has_apart_from_time(recording) {
+                scope.undated += 1;
+            }
+        }
+        let is_unknown = |name: &&String| scope.stations.iter().all(|known| !is_same_station(known, name));
+        scope.unknown_stations = selection.stations.iter().filter(is_unknown).cloned().collect();
+        Ok(scope)
+    }
+}

@@ -1,0 +1,180 @@
+//! A search gives the spotter's hits, in order, whatever state the index is in.
+
+use earmark_archive::{Grouping, Labels, Order, SearchOptions, Tally, parse_zone};
+use earmark_lattice::{Block, synthetic};
+use earmark_spot::{Forms, Hit, Query, Spotter, Terms};
+
+use crate::{Desk, aired, divided, search, shown};
+
+const WORDS: &str = "the a in of said rain tr[ai|a:0.3]n rains interest rates int[e|a:0.4]rest zelen[s|z:0.4]ky zelenskyy \
+    zel [en|in:0.4]ski ... twenty one u s us u[s|-s:0.2] [|mayor:0.2]s mayor's health care healthcare ha ha ha \
+    united nations high commissioner campo [er|her:0.4]moso [|sh:0.2][|and:0.2] susan[|a:0.1] reb[e|i:0.1]cca";
+const TERMS: [&str; 13] = [
+    "rain",
+    "the",
+    "interest rates",
+    "Zelenskyy",
+    "2021",
+    "US",
+    "mayor",
+    "healthcare",
+    "ha ha",
+    "Campohermoso",
+    "Susan Shand",
+    "Rebekah",
+    "UN = United Nations | United Nations High Commissioner",
+];
+
+/// Runs of [`WORDS`], so that phrases occur.
+fn random_recording(rng: &mut fastrand::Rng) -> (String, Vec<Block>) {
+    let words: Vec<_> = WORDS.split_whitespace().collect();
+    let mut run = |_| {
+        let start = rng.usize(..words.len());
+        words[start..words.len().min(start + rng.usize(1..5))].join(" ")
+    };
+    let text = format!(
+        "so {} {}",
+        (0..150).map(&mut run).collect::<Vec<_>>().join(" "),
+        "ha ".repeat(rng.usize(..60))
+    );
+    let mut whole = if rng.u8(..4) > 0 { synthetic::frames(&text) } else { synthetic::steps(&text) };
+    // A best token that is only a space stands for a blank, which only the eager path reads past.
+    let is_space =
+        |token: u32| whole.vocabulary.merges_repeats() && whole.vocabulary.tokens[token as usize] == b" ";
+    whole
+        .slots
+        .iter_mut()
+        .filter(|slot| is_space(slot.best().token))
+        .for_each(|slot| slot.choices[0].token = 0);
+    (text, divided(&whole, rng.usize(5..200)))
+}
+
+#[test]
+fn a_search_gives_the_hits_of_the_spotter() {
+    let mut compared = 0;
+    for seed in 0..12 {
+        let (desk, mut rng, mut recordings) = (Desk::new(), fastrand::Rng::with_seed(seed), Vec::new());
+        for number in 0..4 {
+            let (text, blocks) = random_recording(&mut rng);
+            std::fs::write(desk.path(&number.to_string()), text).unwrap();
+            recordings
+                .push((desk.take(&number.to_string(), &blocks, &Labels::default()).recording.id, blocks));
+            // The last is left out of the index, and the others are merged into it.
+            if number < 3 {
+                desk.archive.extend_index().unwrap();
+            }
+        }
+        let mut options = SearchOptions::default();
+        options.matching.min_score = [0.35, 0.0, 0.05][seed as usize % 3];
+        options.matching.forms = [Forms::Plural, Forms::None, Forms::All, Forms::Plural][seed as usize % 4];
+        options.matching.exact = seed % 5 == 4;
+        for term in TERMS {
+            let terms = Terms::new(&[term.parse().unwrap()], options.matching.clone()).unwrap();
+            let spotted = |(id, blocks): &(String, Vec<Block>)| -> Vec<(String, Hit)> {
+                Spotter::spot_all(&terms, blocks).into_iter().map(|hit| (id.clone(), hit)).collect()
+            };
+            let found = |options: &SearchOptions| -> Vec<_> {
+                search(&desk.archive, term, options)
+                    .into_iter()
+                    .map(Result::unwrap)
+                    .map(|it| (it.recording.id.clone(), it.hit))
+                    .collect()
+            };
+            let mut expected: Vec<_> = recordings.iter().flat_map(spotted).collect();
+            (options.order, options.limit) = (Order::Time, None);
+            assert!(found(&options) == expected, "seed {seed}, {term}");
+            compared += expected.len();
+
+            (options.order, options.limit) = (Order::Newest, Some(rng.usize(1..30)));
+            assert!(
+                found(&options).iter().eq(expected.iter().rev().take(options.limit.unwrap())),
+                "seed {seed}, {term}"
+            );
+
+            let place = |id: &String| recordings.iter().rev().position(|(known, _)| known == id);
+            expected.sort_by(|a, b| b.1.score.total_cmp(&a.1.score).then(place(&a.0).cmp(&place(&b.0))));
+            options.order = Order::Score;
+            assert!(
+                found(&options).iter().eq(expected.iter().take(options.limit.unwrap())),
+                "seed {seed}, {term}"
+            );
+        }
+    }
+    assert!(compared > 5000, "only {compared} hits were compared");
+}
+
+#[test]
+fn a_search_reads_only_the_lattices_that_may_have_hits() {
+    let desk = Desk::new();
+    desk.add("a", "the budget passed");
+    let only_first = desk.files("lattices", ".lattice");
+    desk.add("b", "heavy rain tonight");
+    desk.archive.extend_index().unwrap();
+    std::fs::remove_file(&only_first[0]).unwrap();
+    assert_eq!(desk.find("rain"), "b:rain");
+}
+
+/// Half a minute before midnight in Tokyo, with "rain" on both sides of it; the same hour in London; and two more.
+fn around_midnight() -> Desk {
+    let desk = Desk::new();
+    desk.add("undated", "rain whenever");
+    desk.add_with(
+        "nhk",
+        &format!("rain {} rains", "... ".repeat(20)),
+        &aired("NHK", "2021-03-04 23:59:30", "Asia/Tokyo"),
+    );
+    desk.add_with("bbc", "more rain", &aired("BBC", "2021-03-04 15:00", "Europe/London"));
+    desk.add_with("dated", "rain that day", &aired("bbc", "2021-03-05", "Europe/London"));
+    desk.archive.extend_index().unwrap();
+    desk
+}
+
+#[test]
+fn stations_and_periods_choose_hits_by_when_they_were_spoken() {
+    let cases = [
+        // (station, since, until, zone, hits)
+        ("", "", "", "", "nhk:rain bbc:rain nhk:rains dated:rain undated:rain"),
+        (" bBc", "", "", "", "bbc:rain dated:rain"),
+        ("", "2021-03-05", "", "", "nhk:rains dated:rain"),
+        ("", "", "2021-03-04", "", "nhk:rain bbc:rain"),
+        ("", "", "2021-03-04", "UTC", "nhk:rain bbc:rain nhk:rains"),
+        ("", "2021-03-05", "2021-03-05", "Asia/Tokyo", "bbc:rain nhk:rains dated:rain"),
+        ("", "2021-03-04T15:00:10Z", "2021-03-05 12:00", "", "nhk:rains dated:rain"),
+        ("", "24h", "", "", ""),
+    ];
+    let desk = around_midnight();
+    for (station, since, until, zone, expected) in cases {
+        let mut options = SearchOptions::default();
+        let selection = &mut options.selection;
+        selection.stations.extend(Some(station.to_owned()).filter(|name| !name.is_empty()));
+        (selection.since, selection.until, selection.timezone) =
+            (since.parse().ok(), until.parse().ok(), parse_zone(zone).ok());
+        let is_period = selection.since.is_some() || selection.until.is_some();
+        assert_eq!(desk.archive.scope(selection).unwrap().undated, usize::from(is_period));
+        assert_eq!(
+            shown(search(&desk.archive, "rain", &options)),
+            expected,
+            "{station:?} {since:?} {until:?} {zone:?}"
+        );
+    }
+}
+
+#[test]
+fn counts_stand_beside_the_time_listened() {
+    let desk = around_midnight();
+    let count = |term: &str, grouping| {
+        let search = desk
+            .archive
+            .search([Query::parse(term, &Default::default()).unwrap()], &SearchOptions::default())
+            .unwrap();
+        let mut tally = Tally::new(&search, grouping);
+        search.for_each(|mention| tally.add(&mention.unwrap()));
+        tally
+            .counts()
+            .map(|count| (count.mentions, count.recordings, count.listened.millis() / 1000))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(count("rain", Grouping::Day), [(2, 2, 31), (2, 2, 32), (1, 1, 1)]);
+    assert_eq!(count("rain", Grouping::Station), [(2, 2, 2), (2, 1, 61), (1, 1, 1)]);
+    assert_eq!(count("more", Grouping::Recording), [(0, 1, 61), (1, 1, 1), (0, 1, 1), (0, 1, 1)]);
+}

@@ -1,0 +1,206 @@
+//! Listens to recordings, and keeps what was heard in an archive.
+
+use std::collections::{HashSet, VecDeque};
+use std::sync::Arc;
+
+use earmark_archive::{Archive, Draft, Heard, Labels, Outcome, Taken};
+use earmark_audio::{Length, Source};
+use earmark_lattice::Block;
+
+use crate::listening::Listening;
+use crate::reading::Job;
+use crate::{Engine, Error, ErrorKind, Event, Input, Recording};
+
+/// The search index is extended after this much audio. Until then a search reads its lattices whole.
+const MOST_UNINDEXED: Length = Length::from_millis(2 * 3600 * 1000);
+
+/// How to index. Start from [`Default`] and set the fields that matter.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct IndexOptions {
+    /// The station and time for recordings that have none.
+    pub labels: Labels,
+    /// Listens again to what the archive has. Its ids, stations and times are kept.
+    pub redo: bool,
+}
+
+/// Indexes as it is read. Each recording that is now in the archive gives one [`Event::Found`], and
+/// from then on outlasts any crash. It ends after a [fatal](Error::is_fatal) error.
+pub struct Indexing {
+    archive: Archive,
+    options: IndexOptions,
+    /// Gone once it has ended.
+    listening: Option<Listening>,
+    draft: Option<Draft>,
+    /// Why the recording in hand was not wholly heard.
+    fault: Option<Error>,
+    is_open: bool,
+    ready: VecDeque<Result<Event<Taken>, Error>>,
+    unindexed: Length,
+    progress: Progress,
+}
+
+/// In bytes of the files that seem to need hearing. Lengths are not known until files are opened.
+struct Progress {
+    /// For each source.
+    sizes: Vec<u64>,
+    /// How many of them have been dealt with.
+    passed: usize,
+    done: u64,
+    in_hand: u64,
+    left: u64,
+}
+
+impl Progress {
+    /// Moves past source `number`, and any before it that failed.
+    fn pass(&mut self, number: usize, was_heard: bool) {
+        self.left -= self.sizes[self.passed..number].iter().sum::<u64>();
+        self.done += if was_heard { self.sizes[number - 1] } else { 0 };
+        (self.passed, self.in_hand) = (number, 0);
+    }
+}
+
+impl Engine {
+    /// Adds `input` to `archive`. A file is known by its content, and is not heard twice; the model
+    /// is not loaded unless one must be heard.
+    pub fn index(&self, archive: &Archive, input: Input, options: &IndexOptions) -> Result<Indexing, Error> {
+        let sources = input.expanded();
+        options.labels.validate(sources.len())?;
+        archive.sweep()?;
+        let size = |source: &Result<Source, Error>| match source {
+            Ok(file @ Source::File(path)) if options.redo || !archive.has_seen(file)? => {
+                Ok(path.metadata().map_or(0, |it| it.len()))
+            }
+            _ => Ok(0),
+        };
+        let sizes: Vec<u64> = sources.iter().map(size).collect::<Result<_, Error>>()?;
+        let progress = Progress { left: sizes.iter().sum(), sizes, passed: 0, done: 0, in_hand: 0 };
+
+        let (known, redo, track) =
+            (archive.clone(), options.redo, input.track.map_or(1, |track| track.get()));
+        // Copies can be on their way through the pipeline together.
+        let mut begun = HashSet::new();
+        let choose = move |source| {
+            let media = known.examine(&source)?;
+            let is_new = media.id(track).is_none_or(|id| begun.insert(id))
+                && (redo || !known.has_heard(&media, track)?);
+            Ok(if is_new { Job::Hear(source, Some(media)) } else { Job::Skip(source, media) })
+        };
+        Ok(Indexing {
+            archive: archive.clone(),
+            options: options.clone(),
+            listening: Some(Listening::start(self, sources, &input, choose)),
+            draft: None,
+            fault: None,
+            is_open: false,
+            ready: VecDeque::new(),
+            unindexed: Length::ZERO,
+            progress,
+        })
+    }
+}
+
+impl Indexing {
+    /// How much has been heard, and how much there is to hear in all, in bytes of files.
+    pub fn progress(&self) -> (u64, u64) {
+        let Progress { done, in_hand, left, .. } = self.progress;
+        (done + in_hand, done + left)
+    }
+
+    fn take(&mut self, event: Result<Event<Block>, Error>) -> Result<(), Error> {
+        match event {
+            Ok(Event::Opened(recording)) => {
+                (self.is_open, self.draft, self.fault) = (true, None, None);
+                self.ready.push_back(Ok(Event::Opened(recording)));
+            }
+            Ok(Event::Found(_, block)) => {
+                let draft = self.draft.take().map_or_else(|| self.archive.draft(), Ok)?;
+                self.draft.insert(draft).push(&block)?;
+            }
+            Ok(Event::Covered(recording, span, coverage)) => {
+                let share = recording.info.length.map_or(0.0, |length| span.end.seconds() / length.seconds());
+                self.progress.in_hand =
+                    (share.min(1.0) * self.progress.sizes[recording.number - 1] as f64) as u64;
+                self.ready.push_back(Ok(Event::Covered(recording, span, coverage)));
+            }
+            Ok(Event::Closed(recording)) => {
+                self.is_open = false;
+                self.progress.pass(recording.number, self.draft.is_some());
+                let closed = self.close(&recording);
+                self.report(closed);
+                self.ready.push_back(Ok(Event::Closed(recording)));
+            }
+            Err(error) if self.is_open => {
+                self.ready.push_back(Err(error.clone()));
+                self.fault = Some(error);
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(())
+    }
+
+    fn close(&mut self, recording: &Arc<Recording>) -> Result<(), Error> {
+        let (media, track) =
+            (recording.media.as_ref().expect("indexing examines its media"), recording.info.track);
+        let (details, misfit) = self.options.labels.details(&recording.source, None);
+        let taken = match (self.draft.take(), self.fault.take()) {
+            (None, Some(_)) => return Ok(()),
+            (None, None) => self.archive.meet(media, track, &details)?,
+            (Some(draft), fault) => {
+                let is_interrupted = fault.as_ref().is_some_and(|fault| fault.is_interrupted);
+                // The file may be moved, so its name is left out.
+                let problem =
+                    fault.map(|fault| fault.to_string().replacen(&format!("{}: ", recording.source), "", 1));
+                let taken = draft.commit(
+                    media,
+                    Heard { track, problem, is_interrupted, is_redo: self.options.redo },
+                    &details,
+                )?;
+                self.unindexed += taken.recording.length;
+                taken
+            }
+        };
+        let has_details = taken.outcome != Outcome::Added
+            && (taken.recording.station.is_some() || taken.recording.aired.is_some());
+        let misfit = misfit.filter(|_| !has_details).map(|misfit| {
+            Error::new(
+                ErrorKind::Unlabelled,
+                format!("{misfit}; it is indexed, and `earmark edit` can give it a station and time"),
+            )
+        });
+        self.ready.push_back(Ok(Event::Found(recording.clone(), taken)));
+        self.ready.extend(misfit.map(Err));
+        if self.unindexed > MOST_UNINDEXED {
+            self.unindexed = Length::ZERO;
+            self.archive.extend_index()?;
+        }
+        Ok(())
+    }
+
+    fn report(&mut self, outcome: Result<(), Error>) {
+        if let Err(error) = outcome {
+            if error.is_fatal() {
+                (self.listening, self.draft) = (None, None);
+            }
+            self.ready.push_back(Err(error));
+        }
+    }
+}
+
+impl Iterator for Indexing {
+    type Item = Result<Event<Taken>, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        while self.ready.is_empty() {
+            let outcome = match self.listening.as_mut()?.next() {
+                Some(event) => self.take(event),
+                None => {
+                    self.listening = None;
+                    self.archive.finish_index().and_then(|()| self.archive.sweep()).map_err(Error::from)
+                }
+            };
+            self.report(outcome);
+        }
+        self.ready.pop_front()
+    }
+}

@@ -1,0 +1,43 @@
+use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+/// In bytes. A thousand hours of RTTM is about 600 MB.
+const LARGEST_FILE: u64 = 1 << 30;
+
+/// A file that cannot be used. The message names it, the place in it, and the fix.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error(String);
+
+impl Error {
+    pub(crate) fn new(subject: impl fmt::Display, problem: impl fmt::Display) -> Self {
+        Self(format!("{subject}: {problem}"))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// A file in UTF-8, or in UTF-16 with a byte order mark, with its lines ended by `\n`. `-` is standard input.
+pub fn read_text(path: &Path) -> Result<String, Error> {
+    let (mut bytes, refuse) = (Vec::new(), |problem: &dyn fmt::Display| Error::new(path.display(), problem));
+    let read = match path == Path::new("-") {
+        true => std::io::stdin().take(LARGEST_FILE + 1).read_to_end(&mut bytes),
+        false => File::open(path).and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes)),
+    };
+    if read.map_err(|error| refuse(&format!("cannot be read: {error}")))? as u64 > LARGEST_FILE {
+        return Err(refuse(&"this is over the limit of 1 GB; split it"));
+    }
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) if !text.contains('\0') => {
+            Ok(text.trim_end_matches('\u{1a}').replace("\r\n", "\n").replace('\r', "\n"))
+        }
+        _ => Err(refuse(&"this is not UTF-8 text; save the file as UTF-8")),
+    }
+}

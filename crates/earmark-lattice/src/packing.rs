@@ -1,0 +1,93 @@
+//! Slots as bytes. Most are a sure blank after another, and take one.
+//!
+//! A slot is a byte of flags and its count of choices; its timing, unless it follows the slot before
+//! at the same length; and a token and a cost for each choice. Neighbouring slots share most of
+//! their tokens, so a token is a place in the slot before where it can be. Numbers are `postcard`'s.
+
+use arrayvec::ArrayVec;
+use earmark_audio::{Length, Span, Time};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Choice, MOST_CHOICES, Slot, Token};
+
+const COUNT: u8 = 0b111;
+const HAS_TIMING: u8 = 1 << 3;
+/// The best token is that of the slot before, and is left out.
+const SAME_BEST: u8 = 1 << 4;
+/// The best token costs nothing, and its cost is left out.
+const SURE_BEST: u8 = 1 << 5;
+/// Codes below this are places in the slot before.
+const FIRST_TOKEN: Token = MOST_CHOICES as Token;
+
+pub(crate) fn put(bytes: &mut Vec<u8>, value: impl Serialize) {
+    postcard::to_io(&value, bytes).expect("plain data can be written to memory");
+}
+
+pub(crate) fn take<T: DeserializeOwned>(bytes: &mut &[u8]) -> Option<T> {
+    let (value, rest) = postcard::take_from_bytes(bytes).ok()?;
+    *bytes = rest;
+    Some(value)
+}
+
+fn before_first(start: Time) -> Slot {
+    Slot { span: Span::new(start, start), choices: ArrayVec::new() }
+}
+
+/// Appends `slots`, of a block that begins at `start`.
+pub(crate) fn pack(slots: &[Slot], start: Time, bytes: &mut Vec<u8>) {
+    let origin = before_first(start);
+    for (previous, slot) in [&origin].into_iter().chain(slots).zip(slots) {
+        let step = slot.span.start.samples() as i64 - previous.span.end.samples() as i64;
+        let has_timing = step != 0 || slot.span.length() != previous.span.length();
+        let same_best = previous.choices.first().is_some_and(|best| best.token == slot.best().token);
+        let sure_best = slot.best().cost == 0;
+        let flag = |is_set: bool, flag: u8| if is_set { flag } else { 0 };
+        let flags = flag(has_timing, HAS_TIMING) | flag(same_best, SAME_BEST) | flag(sure_best, SURE_BEST);
+        bytes.push(flags | slot.choices.len() as u8);
+        if has_timing {
+            put(bytes, (step, slot.span.length().samples()));
+        }
+        for (rank, choice) in slot.choices.iter().enumerate() {
+            if rank > 0 || !same_best {
+                let place = previous.choices.iter().position(|other| other.token == choice.token);
+                put(bytes, place.map_or(FIRST_TOKEN + choice.token, |place| place as Token));
+            }
+            if rank > 0 || !sure_best {
+                bytes.push(choice.cost);
+            }
+        }
+    }
+}
+
+/// The slots of `bytes` that begin within `wanted`; nothing if they are not what [`pack`] writes
+/// for a vocabulary of `token_count`.
+pub(crate) fn unpack(mut bytes: &[u8], start: Time, token_count: usize, wanted: Span) -> Option<Vec<Slot>> {
+    let (mut previous, mut slots) = (before_first(start), Vec::new());
+    while let Some(&flags) = bytes.split_off_first() {
+        let (step, length) = match flags & HAS_TIMING {
+            0 => (0, previous.span.length().samples()),
+            _ => take::<(i64, u64)>(&mut bytes)?,
+        };
+        let start = Time::from_samples(previous.span.end.samples().checked_add_signed(step)?);
+        if start >= wanted.end {
+            break;
+        }
+        let mut choices = ArrayVec::new();
+        for rank in 0..(flags & COUNT).max(1) {
+            let is_left_out = |flag: u8| rank == 0 && flags & flag != 0;
+            let code: Token = if is_left_out(SAME_BEST) { 0 } else { take(&mut bytes)? };
+            let token = match code.checked_sub(FIRST_TOKEN) {
+                Some(token) => Some(token).filter(|&token| (token as usize) < token_count)?,
+                None => previous.choices.get(code as usize)?.token,
+            };
+            let cost = if is_left_out(SURE_BEST) { 0 } else { *bytes.split_off_first()? };
+            choices.try_push(Choice { token, cost }).ok()?;
+        }
+        previous = Slot { span: Span::new(start, start + Length::from_samples(length)), choices };
+        if start >= wanted.start {
+            slots.push(previous.clone());
+        }
+    }
+    Some(slots)
+}

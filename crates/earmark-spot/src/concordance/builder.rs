@@ -1,0 +1,157 @@
+//! Makes a concordance, from outlines and from other concordances.
+
+use std::io::{self, Write};
+
+use bytemuck::cast_slice;
+use rustc_hash::FxHashMap;
+
+use super::columns::Columns;
+use super::place::tick;
+use super::{ALIGNMENT, CELL, Concordance, Damaged, EDITION, Entry, Header, Outline, Row, Section, Store};
+use crate::gate::KeyKind;
+
+/// Gathers recordings, then writes them as one [`Concordance`].
+pub struct ConcordanceBuilder {
+    /// Each stored [`Row`], and its id.
+    ids: FxHashMap<Box<[u8]>, u32>,
+    names: Vec<u64>,
+    starts: Vec<u32>,
+    text: Vec<u32>,
+    times: Vec<u32>,
+}
+
+impl Default for ConcordanceBuilder {
+    fn default() -> Self {
+        let (text, times, starts) = (vec![0; CELL], vec![u32::MAX], vec![CELL as u32]);
+        Self { ids: FxHashMap::default(), names: Vec::new(), starts, text, times }
+    }
+}
+
+impl ConcordanceBuilder {
+    /// As [`Concordance::size`].
+    pub fn size(&self) -> usize {
+        self.text.len()
+    }
+
+    /// Whether it has no recordings.
+    pub fn is_empty(&self) -> bool {
+        self.names.is_empty()
+    }
+
+    /// Adds a recording, to be known by `name`.
+    pub fn add(&mut self, name: u64, outline: &Outline) {
+        let mut bytes = Vec::new();
+        for (spoken, entry, _) in &outline.words {
+            let keys = KeyKind::BOTH.map(|kind| &kind.of(&spoken.keys)[0][..]);
+            let row = Row {
+                text: &spoken.text,
+                is_spelt_out: spoken.is_spelt_out,
+                is_unusual: spoken.is_unusual(),
+                keys,
+            };
+            bytes.clear();
+            postcard::to_io(&row, &mut bytes).expect("plain data can be written to memory");
+            let id = self.id_of(&bytes);
+            self.text.push(entry.with_number(id).0);
+        }
+        self.text.resize(self.text.len().next_multiple_of(CELL) + CELL, 0);
+        let (first, mut earliest) = (self.times.len(), u32::MAX);
+        self.times.resize(self.text.len() / CELL, u32::MAX);
+        for (at, &(.., start)) in outline.words.iter().enumerate().rev() {
+            earliest = earliest.min(tick(start));
+            self.times[first + at / CELL] = earliest;
+        }
+        self.end_recording(name);
+    }
+
+    /// Adds the recordings of `other` that `is_wanted`. If it is damaged, adds none.
+    pub fn add_from(
+        &mut self,
+        other: &Concordance<impl Store>,
+        mut is_wanted: impl FnMut(u64) -> bool,
+    ) -> Result<(), Damaged> {
+        let (text, times) = (other.whole(Section::Text as usize)?, other.whole(Section::Times as usize)?);
+        let (directory, rows): (&[[u32; 2]], &[u8]) =
+            (other.whole(Section::Directory as usize)?, other.whole(Section::Rows as usize)?);
+        let mut ids = vec![None; other.word_count()];
+        for (&name, ends) in
+            other.names.iter().zip(other.starts.windows(2)).filter(|(name, _)| is_wanted(**name))
+        {
+            let (start, end) = (ends[0] as usize, ends[1] as usize);
+            for mut entry in text[start..end].iter().copied().map(Entry) {
+                if entry.is_word() {
+                    let word = entry.number() as usize;
+                    let row = || &rows[directory[word][0] as usize..directory[word + 1][0] as usize];
+                    entry = entry.with_number(*ids[word].get_or_insert_with(|| self.id_of(row())));
+                }
+                self.text.push(entry.0);
+            }
+            self.times.extend_from_slice(&times[start / CELL..end / CELL]);
+            self.end_recording(name);
+        }
+        Ok(())
+    }
+
+    fn id_of(&mut self, row: &[u8]) -> u32 {
+        let next = self.ids.len() as u32;
+        self.ids.get(row).copied().unwrap_or_else(|| *self.ids.entry(row.into()).or_insert(next))
+    }
+
+    fn end_recording(&mut self, name: u64) {
+        self.names.push(name);
+        self.starts.push(self.text.len() as u32);
+    }
+
+    /// Writes what [`Concordance::open`] reads.
+    pub fn write(self, out: &mut impl Write) -> io::Result<()> {
+        if self.text.len() >> Entry::NUMBER_BITS > 0 {
+            return Err(io::Error::other("a recording has too many words to index; split it"));
+        }
+        let mut rows = vec![&[][..]; self.ids.len()];
+        self.ids.iter().for_each(|(row, &id)| rows[id as usize] = row);
+        let (directory, postings) = invert(&self.text, &rows);
+        let columns = KeyKind::BOTH.map(|kind| {
+            let key =
+                |row| postcard::from_bytes::<Row>(row).expect("rows were written here").keys[kind as usize];
+            Columns::of(&rows.iter().map(|row| key(row)).collect::<Vec<_>>())
+        });
+        let rows = rows.concat();
+
+        let mut sections: Vec<&[u8]> = vec![EDITION.as_bytes(), cast_slice(&self.names)];
+        sections
+            .extend([&self.starts, &self.text, &self.times, &postings].map(|numbers| cast_slice(numbers)));
+        sections.extend([cast_slice(&directory), &rows[..]]);
+        for Columns { lengths, ids, symbols } in &columns {
+            sections.extend([cast_slice(lengths), cast_slice(ids), &symbols[..]]);
+        }
+        let mut end = size_of::<Header>();
+        let header: Header = std::array::from_fn(|section| {
+            let start = end.next_multiple_of(ALIGNMENT);
+            end = start + sections[section].len();
+            [start as u64, end as u64]
+        });
+        [cast_slice(&header)].into_iter().chain(sections).try_for_each(|bytes| {
+            out.write_all(bytes)?;
+            out.write_all(&[0; ALIGNMENT][..bytes.len().next_multiple_of(ALIGNMENT) - bytes.len()])
+        })
+    }
+}
+
+/// The directory and postings of `text`.
+fn invert(text: &[u32], rows: &[&[u8]]) -> (Vec<[u32; 2]>, Vec<u32>) {
+    let words = || (0..).zip(text.iter().copied().map(Entry)).filter(|(_, entry)| entry.is_word());
+    let mut directory = vec![[0; 2]; rows.len() + 1];
+    words().for_each(|(_, entry)| directory[entry.number() as usize + 1][1] += 1);
+    for (word, row) in rows.iter().enumerate() {
+        directory[word + 1] =
+            [directory[word][0] + row.len() as u32, directory[word][1] + directory[word + 1][1]];
+    }
+    let mut next: Vec<u32> = directory.iter().map(|starts| starts[1]).collect();
+    let mut postings = vec![0; next[rows.len()] as usize];
+    for (position, entry) in words() {
+        let next = &mut next[entry.number() as usize];
+        postings[*next as usize] = entry.with_number(position).0;
+        *next += 1;
+    }
+    (directory, postings)
+}

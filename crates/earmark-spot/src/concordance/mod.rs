@@ -1,0 +1,199 @@
+//! An index of the words of many recordings, which finds every place where a term may hit.
+//!
+//! It holds a dictionary of the distinct words with their keys; the *text*, which is every word
+//! heard, in order; and each word's places in the text. A [`Probe`] compares a term with the whole
+//! dictionary, and gives each [`Place`] a ceiling on its score. Only the spotter makes hits.
+
+mod builder;
+mod columns;
+mod lookup;
+mod outline;
+mod place;
+mod probe;
+mod runs;
+
+use std::ops::Range;
+
+use bytemuck::Pod;
+use serde::{Deserialize, Serialize};
+
+use crate::gate::KeyKind;
+use crate::heard::Doubt;
+pub use builder::ConcordanceBuilder;
+use columns::Columns;
+pub use outline::{Outline, Outliner};
+pub use place::Place;
+pub use probe::Probe;
+
+/// Words, keys and the gate may change with any release, so a concordance serves only the one that
+/// made it. The number is for changes between releases.
+const EDITION: &str = concat!("concordance 1 of earmark ", env!("CARGO_PKG_VERSION"));
+/// The text keeps the time of every so many entries, which make a cell.
+const CELL: usize = 4;
+
+/// Bytes that hold a concordance. They start on a boundary of 8.
+pub trait Store: Sync {
+    /// The bytes of `range`, if they are there and sound.
+    fn bytes(&self, range: Range<usize>) -> Result<&[u8], Damaged>;
+}
+
+/// A concordance is damaged, or from another release. Make it again from the lattices.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Damaged;
+
+impl Store for Vec<u8> {
+    fn bytes(&self, range: Range<usize>) -> Result<&[u8], Damaged> {
+        self.get(range).ok_or(Damaged)
+    }
+}
+
+/// The arrays, in their stored order. Numbers are in the machine's byte order.
+#[derive(Clone, Copy)]
+enum Section {
+    Edition,
+    /// A `u64` for each recording.
+    Names,
+    /// Where each recording starts in the text, and where the last ends.
+    Starts,
+    /// An [`Entry`] with a word's id, for each word heard. Empty cells lie around each recording.
+    Text,
+    /// For each cell, the earliest time from there on in its recording, in hundredths of a second.
+    Times,
+    /// For each word in turn, an [`Entry`] with each of its places in the text.
+    Postings,
+    /// For each word, and after the last: where its [`Row`] starts, and where its postings do.
+    Directory,
+    Rows,
+    /// Three arrays of [`Columns`] for each [`KeyKind`].
+    Columns,
+}
+
+const SECTIONS: usize = Section::Columns as usize + 6;
+const ALIGNMENT: usize = 64;
+/// The start and end of each section.
+type Header = [[u64; 2]; SECTIONS];
+
+/// A number, the paths that a word is on, and its doubt. With no path, it lies between recordings.
+#[derive(Clone, Copy, Default, PartialEq)]
+struct Entry(u32);
+
+impl Entry {
+    const NUMBER_BITS: u32 = 27;
+    const ON_TRACK: [u32; 2] = [1 << 30, 1 << 31];
+
+    fn new(is_on: [bool; 2], doubt: Doubt) -> Self {
+        let [best, eager] = [0, 1].map(|track| if is_on[track] { Self::ON_TRACK[track] } else { 0 });
+        Self(best | eager | u32::from(doubt.0) << Self::NUMBER_BITS)
+    }
+
+    fn with_number(self, number: u32) -> Self {
+        Self(self.0 >> Self::NUMBER_BITS << Self::NUMBER_BITS | number)
+    }
+
+    fn number(self) -> u32 {
+        self.0 & ((1 << Self::NUMBER_BITS) - 1)
+    }
+
+    fn doubt(self) -> Doubt {
+        Doubt((self.0 >> Self::NUMBER_BITS) as u8 & 7)
+    }
+
+    fn is_on(self, track: usize) -> bool {
+        self.0 & Self::ON_TRACK[track] != 0
+    }
+
+    fn is_word(self) -> bool {
+        self.is_on(0) || self.is_on(1)
+    }
+}
+
+/// A word of the dictionary.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Row<'a> {
+    text: &'a str,
+    is_spelt_out: bool,
+    is_unusual: bool,
+    /// One of each [`KeyKind`].
+    #[serde(borrow)]
+    keys: [&'a [u8]; 2],
+}
+
+/// What a [`ConcordanceBuilder`] wrote, read in place.
+pub struct Concordance<S> {
+    store: S,
+    header: Header,
+    names: Vec<u64>,
+    starts: Vec<u32>,
+}
+
+impl<S: Store> Concordance<S> {
+    /// Reads the list of recordings, and no more.
+    pub fn open(store: S) -> Result<Self, Damaged> {
+        let header = bytemuck::pod_read_unaligned(store.bytes(0..size_of::<Header>())?);
+        let mut opened = Self { store, header, names: Vec::new(), starts: Vec::new() };
+        if opened.whole::<u8>(Section::Edition as usize)? != EDITION.as_bytes() {
+            return Err(Damaged);
+        }
+        opened.names = opened.whole(Section::Names as usize)?.to_vec();
+        opened.starts = opened.whole(Section::Starts as usize)?.to_vec();
+        Ok(opened)
+    }
+
+    /// The names that its recordings were added by.
+    pub fn names(&self) -> &[u64] {
+        &self.names
+    }
+
+    /// The length of its text: roughly, the words heard in all its recordings.
+    pub fn size(&self) -> usize {
+        self.count::<u32>(Section::Text as usize)
+    }
+
+    /// Where it is kept.
+    pub fn store(&self) -> &S {
+        &self.store
+    }
+
+    fn count<T>(&self, section: usize) -> usize {
+        let [start, end] = self.header[section];
+        end.saturating_sub(start) as usize / size_of::<T>()
+    }
+
+    fn whole<T: Pod>(&self, section: usize) -> Result<&[T], Damaged> {
+        let [start, end] = self.header[section].map(|byte| byte as usize);
+        bytemuck::try_cast_slice(self.store.bytes(start..end)?).map_err(|_| Damaged)
+    }
+
+    fn part<T: Pod>(&self, section: Section, items: Range<usize>) -> Result<&[T], Damaged> {
+        let byte = |item: usize| self.header[section as usize][0] as usize + item * size_of::<T>();
+        bytemuck::try_cast_slice(self.store.bytes(byte(items.start)..byte(items.end))?).map_err(|_| Damaged)
+    }
+
+    fn entry(&self, position: usize) -> Result<Entry, Damaged> {
+        Ok(Entry(self.part(Section::Text, position..position + 1)?[0]))
+    }
+
+    fn word_count(&self) -> usize {
+        self.count::<[u32; 2]>(Section::Directory as usize) - 1
+    }
+
+    /// What the directory gives for `word`, in the section that `field` points into.
+    fn of_word<T: Pod>(&self, word: u32, field: usize, section: Section) -> Result<&[T], Damaged> {
+        let pair: &[[u32; 2]] = self.part(Section::Directory, word as usize..word as usize + 2)?;
+        self.part(section, pair[0][field] as usize..pair[1][field] as usize)
+    }
+
+    fn row(&self, word: u32) -> Result<Row<'_>, Damaged> {
+        postcard::from_bytes(self.of_word(word, 0, Section::Rows)?).map_err(|_| Damaged)
+    }
+
+    fn postings(&self, word: u32) -> Result<impl Iterator<Item = Entry>, Damaged> {
+        Ok(self.of_word(word, 1, Section::Postings)?.iter().copied().map(Entry))
+    }
+
+    fn columns(&self, kind: KeyKind) -> Result<Columns<'_>, Damaged> {
+        let first = Section::Columns as usize + 3 * kind as usize;
+        let (lengths, ids, symbols) = (self.whole(first)?, self.whole(first + 1)?, self.whole(first + 2)?);
+        Ok(Columns { lengths: lengths.into(), ids: ids.into(), symbols: symbols.into() })
+    }
+}

@@ -1,0 +1,79 @@
+//! The commands and their flags. Doc comments here are the `--help` text.
+
+mod archive;
+mod hearing;
+mod results;
+mod shared;
+
+use std::num::NonZeroUsize;
+
+use clap::{Parser, Subcommand};
+
+pub use archive::*;
+pub use hearing::*;
+pub use results::*;
+pub use shared::*;
+
+fn count(text: &str) -> Result<NonZeroUsize, &'static str> {
+    text.parse().map_err(|_| "it must be a whole number from 1 up")
+}
+
+/// Finds the moments where a keyword is spoken in broadcast news.
+#[derive(Parser)]
+#[command(version, max_term_width = 110)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    #[command(flatten)]
+    pub location: Location,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Find terms in recordings
+    #[command(after_help = "Example:\n  earmark spot news.mp3 -k Zelenskyy -k \"interest rates\"\n\n\
+        Exits with 0 if there were hits, 1 if there were none, and 2 if anything could not be heard.")]
+    Spot(Spot),
+    /// Listen to recordings once, and keep what was heard in the archive
+    #[command(
+        after_help = "Example:\n  earmark index recordings/ --pattern \"{station}_%Y%m%d_%H%M\" --timezone Europe/London\n\n\
+        Run it again at any time: it skips what it has, and completes what was interrupted."
+    )]
+    Index(Index),
+    /// Find terms, or a query, in the archive
+    #[command(after_help = "Examples:\n  earmark search Zelenskyy --since 24h\n  \
+        earmark search '(Fed OR central bank) NEAR/30s interest rates' --count-by day\n\n\
+        AND and NOT span a recording; NEAR/30s spans 30 seconds between the two mentions.\n\
+        Exits with 0 if there were hits, 1 if there were none, and 2 if anything could not be read.")]
+    Search(Search),
+    /// Cut hits out as audio or video
+    #[command(after_help = "Example:\n  earmark search Zelenskyy --format jsonl | earmark clip -o clips")]
+    Clip(Clip),
+    /// Print what was heard
+    Transcript(Transcript),
+    /// Show why a term did or did not hit
+    Explain(Explain),
+    /// List the recordings in the archive
+    List(List),
+    /// Change the station or time of recordings
+    Edit(Edit),
+    /// Forget recordings; their media is never touched
+    Remove(Remove),
+    /// Save aliases and sounds-like spellings, for every command
+    #[command(subcommand)]
+    Alias(Alias),
+    /// Verify the archive's checksums, and rebuild its search index
+    Check(Check),
+    /// Copy the archive, even while it is in use
+    Backup(Backup),
+    /// Score hits against a reference
+    #[command(
+        after_help = "Example:\n  earmark eval hits.jsonl --reference words.rttm --ecf test.ecf.xml -f kwlist.xml --det det.svg"
+    )]
+    Eval(Eval),
+    /// Print a shell's completion script
+    Completions {
+        /// The shell to complete for
+        shell: clap_complete::Shell,
+    },
+}

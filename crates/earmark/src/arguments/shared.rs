@@ -1,0 +1,231 @@
+//! Flags that several commands have.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum, ValueHint};
+use earmark_engine::archive::{self, Labels, Moment, Pattern, TimeZone, parse_zone};
+use earmark_engine::{
+    Aliases, Archive, Calibration, DEFAULT_MIN_SCORE, Forms, Keyword, Selection, SpotOptions, TermError,
+    read_keyword_file,
+};
+
+use super::count;
+use crate::output::tell;
+
+#[derive(Args)]
+pub struct Location {
+    /// The archive's folder [default: EARMARK_ARCHIVE, or earmark in the platform's data folder]
+    #[arg(long, global = true, value_name = "DIR", value_hint = ValueHint::DirPath, help_heading = "Archive")]
+    archive: Option<PathBuf>,
+}
+
+impl Location {
+    pub fn path(&self) -> Result<PathBuf, archive::Error> {
+        self.archive.clone().map_or_else(Archive::default_path, Ok)
+    }
+
+    pub fn open(&self) -> Result<Archive, archive::Error> {
+        Archive::open(self.path()?)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Archive")]
+pub struct Recall {
+    /// Use nothing from the archive: no aliases, and nothing that it has heard
+    #[arg(long)]
+    no_archive: bool,
+}
+
+impl Recall {
+    /// The archive, if there is one to use, and its aliases.
+    pub fn open(&self, location: &Location) -> Result<(Option<Archive>, Aliases)> {
+        let opened =
+            (!self.no_archive).then(|| location.open().and_then(|archive| Ok((archive.aliases()?, archive))));
+        match opened {
+            Some(Ok((aliases, archive))) => Ok((Some(archive), aliases)),
+            Some(Err(error)) if error.kind() != archive::ErrorKind::Missing => {
+                anyhow::bail!("{error}\nto go on without its aliases and recordings, pass --no-archive")
+            }
+            _ => Ok((None, Aliases::default())),
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct TermList {
+    /// A word or phrase to find, or "TERM = ALIAS | ALIAS"; repeat for more
+    #[arg(short, long = "keyword", value_name = "TERM")]
+    pub keywords: Vec<String>,
+    /// A file with a term on each line, or a NIST kwlist; repeat for more
+    #[arg(short, long = "file", alias = "kwlist", value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+}
+
+impl TermList {
+    pub fn read(&self, aliases: &Aliases) -> Result<Vec<Keyword>, TermError> {
+        let mut keywords: Vec<Keyword> =
+            self.keywords.iter().map(|text| aliases.keyword(text)).collect::<Result<_, _>>()?;
+        for keyword in keywords.iter().filter(|keyword| keyword.looks_like_a_list()) {
+            tell(format!(
+                "{:?} is searched as one phrase; for several terms, give each its own -k",
+                keyword.label()
+            ));
+        }
+        for name in self.keywords.iter().filter(|text| text.contains('.') && Path::new(text).is_file()) {
+            tell(format!("{name:?} is searched as a term; to read terms from that file, use -f"));
+        }
+        for file in &self.files {
+            keywords.extend(read_keyword_file(file, aliases)?);
+        }
+        Ok(keywords)
+    }
+}
+
+#[derive(Args)]
+pub struct HitOutput {
+    /// Stop after this many hits
+    #[arg(long, value_name = "N", value_parser = count)]
+    pub limit: Option<NonZeroUsize>,
+    /// How to print hits
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: HitFormat,
+    /// In a kwslist, mark hits below this score NO [default: every hit is YES]
+    #[arg(long, value_name = "P", value_parser = probability)]
+    pub decide: Option<f32>,
+}
+
+fn probability(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|value| (0.0..=1.0).contains(value)).ok_or("a score is from 0 to 1")
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum HitFormat {
+    #[default]
+    Text,
+    Jsonl,
+    Csv,
+    Kwslist,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Choosing recordings")]
+pub struct Choosing {
+    /// Only this station; repeat for more
+    #[arg(long = "station", value_name = "NAME")]
+    stations: Vec<String>,
+    /// Only what was broadcast from then on: 2021-03-04, "2021-03-04 18:30", yesterday, 24h or 7d
+    #[arg(long, value_name = "WHEN")]
+    since: Option<Moment>,
+    /// Only what was broadcast before then, or by the end of that day
+    #[arg(long, value_name = "WHEN")]
+    until: Option<Moment>,
+    /// The zone of dates and times, such as Asia/Tokyo, UTC or local [default: each recording's own]
+    #[arg(long, alias = "tz", value_name = "ZONE", value_parser = parse_zone, allow_hyphen_values = true)]
+    timezone: Option<TimeZone>,
+    /// Also recordings whose files have since been written over
+    #[arg(long)]
+    superseded: bool,
+}
+
+impl Choosing {
+    pub fn selection(self) -> Result<Selection, archive::Error> {
+        let mut selection = Selection::default();
+        (selection.stations, selection.since, selection.until) = (self.stations, self.since, self.until);
+        (selection.timezone, selection.superseded) = (self.timezone, self.superseded);
+        selection.validate().map(|()| selection)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Station and time")]
+pub struct Labelling {
+    /// Who broadcast it
+    #[arg(long, value_name = "NAME")]
+    station: Option<String>,
+    /// When it starts, such as "2021-03-04 18:30"; or only its date
+    #[arg(long, value_name = "WHEN")]
+    time: Option<Moment>,
+    /// Read either or both from file names, such as "{station}_%Y%m%d_%H%M"; * stands for anything
+    #[arg(long)]
+    pattern: Option<Pattern>,
+    /// The zone of those times, such as Asia/Tokyo or UTC [default: this machine's]
+    #[arg(long, alias = "tz", value_name = "ZONE", value_parser = parse_zone, allow_hyphen_values = true)]
+    timezone: Option<TimeZone>,
+}
+
+impl Labelling {
+    pub fn labels(self) -> Labels {
+        let mut labels = Labels::default();
+        (labels.station, labels.time) = (self.station, self.time);
+        (labels.pattern, labels.timezone) = (self.pattern, self.timezone);
+        labels
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Matching")]
+pub struct Matching {
+    /// The least probability of being right that makes a hit, from 0 to 1
+    #[arg(long, value_name = "P", default_value_t = DEFAULT_MIN_SCORE, allow_negative_numbers = true)]
+    min_score: f32,
+    /// Match by spelling only, not by sound
+    #[arg(long)]
+    exact: bool,
+    /// Which forms of a term count besides its possessive: none, its plurals, or all inflections
+    #[arg(long, default_value = "plural", ignore_case = true)]
+    #[arg(value_parser = PossibleValuesParser::new(["none", "plural", "all"]).try_map(|text| text.parse::<Forms>()))]
+    forms: Forms,
+    /// Score with this file from earmark-calibrate, instead of the built-in calibration
+    #[arg(long, value_name = "FILE")]
+    calibration: Option<PathBuf>,
+}
+
+impl Matching {
+    /// `models` are those whose lattices will be scored.
+    pub fn options<'a>(
+        &self,
+        models: impl IntoIterator<Item = &'a String>,
+    ) -> Result<SpotOptions, TermError> {
+        let mut options = SpotOptions::default();
+        (options.min_score, options.exact, options.forms) = (self.min_score, self.exact, self.forms);
+        if let Some(path) = &self.calibration {
+            options.calibration = Arc::new(Calibration::read(path)?);
+        }
+        for model in models.into_iter().filter(|model| !options.calibration.suits(model)) {
+            tell(format!(
+                "warning: scores are calibrated for {}, and may mean little for {model}",
+                options.calibration.model
+            ));
+        }
+        Ok(options)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Listening")]
+pub struct Listening {
+    /// The audio track to hear, counted from 1 [default: 1]
+    #[arg(long, value_name = "N", value_parser = count)]
+    pub track: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pub model: Model,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Listening")]
+pub struct Model {
+    /// The language spoken
+    #[arg(long, default_value = "en", value_parser = ["en"], ignore_case = true)]
+    language: String,
+    /// A Parakeet-CTC model: a hub name or a folder [default: nvidia/parakeet-ctc-0.6b]
+    #[arg(long = "model", value_name = "MODEL", value_hint = ValueHint::DirPath)]
+    pub name: Option<String>,
+    /// Threads for the recogniser [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = count)]
+    pub threads: Option<NonZeroUsize>,
+}

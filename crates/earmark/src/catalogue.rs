@@ -1,0 +1,101 @@
+//! `earmark list`, `edit` and `remove`.
+
+use std::borrow::Borrow;
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use anyhow::Result;
+use earmark_engine::archive::TimeZone;
+use earmark_engine::{Archive, Archived, RecordingRecord, Time};
+
+use crate::Outcome;
+use crate::arguments::{Detail, Edit, List, Location, Recordings, Remove};
+use crate::output::{Format, broadcast, counted, sum_up, tell};
+use crate::search::tell_of_limits;
+
+/// Its id, station, time, length, source and state.
+pub fn cells(recording: &Archived, zone: Option<&TimeZone>) -> Vec<String> {
+    let [station, time] = broadcast(recording, Time::ZERO, zone);
+    let state = [recording.is_superseded.then_some("superseded"), recording.problem.as_deref()];
+    let state = state.into_iter().flatten().collect::<Vec<_>>().join("; ");
+    vec![
+        recording.id.clone(),
+        station,
+        time,
+        recording.span().end.to_string(),
+        recording.source.to_string(),
+        state,
+    ]
+}
+
+fn print(recordings: &[impl Borrow<Archived>], zone: Option<&TimeZone>, format: Format) -> Result<()> {
+    let recordings = recordings.iter().map(Borrow::borrow);
+    format.print_all(
+        recordings,
+        |recording| RecordingRecord::new(recording, zone),
+        (&[], |recording: &&Archived| cells(recording, zone)),
+    )
+}
+
+pub fn list(arguments: List, location: &Location) -> Result<Outcome> {
+    let (archive, selection) = (location.open()?, arguments.choosing.selection()?);
+    let (mut recordings, mut scope) = (archive.recordings(&selection)?, archive.scope(&selection)?);
+    recordings.truncate(arguments.limit.map_or(usize::MAX, usize::from));
+    print(&recordings, selection.timezone.as_ref(), arguments.printing.format)?;
+    // The list itself shows these.
+    scope.partly_heard = 0;
+    tell_of_limits(&scope);
+    let (count, hours) = (counted(scope.recordings, "recording"), scope.listened.hours());
+    sum_up(format!("{count}, {hours:.1} hours, in the archive at {}", archive.path().display()));
+    Ok(Outcome::Done)
+}
+
+/// Each recording that is named, once; and how the naming went. One bad name does not stop the rest.
+fn named(archive: &Archive, recordings: &Recordings) -> (Vec<Arc<Archived>>, Outcome) {
+    let (mut found, mut seen, mut outcome) = (Vec::new(), HashSet::new(), Outcome::Done);
+    for name in &recordings.names {
+        match archive.named(name) {
+            Ok(named) => {
+                found.extend(named.into_iter().filter(|recording| seen.insert(recording.id.clone())))
+            }
+            Err(error) => {
+                tell(error);
+                outcome = Outcome::Failed;
+            }
+        }
+    }
+    (found, outcome)
+}
+
+pub fn edit(arguments: Edit, location: &Location) -> Result<Outcome> {
+    let (archive, labels) = (location.open()?, arguments.labelling.labels());
+    let (recordings, mut outcome) = named(&archive, &arguments.recordings);
+    labels.validate(recordings.len())?;
+    let mut changes = Vec::new();
+    for recording in recordings {
+        match labels.applied_to(&recording) {
+            Ok(mut details) => {
+                details.station.take_if(|_| arguments.clear.contains(&Detail::Station));
+                details.aired.take_if(|_| arguments.clear.contains(&Detail::Time));
+                changes.push((recording, details));
+            }
+            Err(error) => {
+                tell(error);
+                outcome = Outcome::Failed;
+            }
+        }
+    }
+    print(&archive.edit(&changes)?, None, arguments.printing.format)?;
+    Ok(outcome)
+}
+
+pub fn remove(arguments: Remove, location: &Location) -> Result<Outcome> {
+    let archive = location.open()?;
+    let (recordings, outcome) = named(&archive, &arguments.recordings);
+    if !arguments.dry_run {
+        archive.remove(&recordings)?;
+        sum_up(format!("forgot {}; no media was touched", counted(recordings.len(), "recording")));
+    }
+    print(&recordings, None, arguments.printing.format)?;
+    Ok(outcome)
+}

@@ -1,0 +1,94 @@
+//! `earmark index`.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use earmark_engine::archive::{self, Taken};
+use earmark_engine::{Archive, Event, IndexOptions, RecordingRecord, Source, is_same_model};
+
+use crate::arguments::{Index, Location};
+use crate::catalogue::cells;
+use crate::output::{printable, sum_up};
+use crate::session::Session;
+use crate::{Outcome, use_threads};
+
+pub fn run(arguments: Index, location: &Location) -> Result<Outcome> {
+    use_threads(arguments.listening.model.threads)?;
+    let (format, mut options) = (arguments.printing.format, IndexOptions::default());
+    (options.labels, options.redo) = (arguments.labelling.labels(), arguments.redo);
+    let archive = Archive::create(location.path()?)?;
+    let (mut session, input) = Session::start(&arguments.sources, &arguments.listening, None);
+    let (mut indexing, mut counts) = (session.engine.index(&archive, input, &options)?, BTreeMap::new());
+    // The archive is what is wanted, so a reader that has had enough lines does not stop the work.
+    let mut printed = session.print(format.header::<RecordingRecord>());
+    while let Some(event) = indexing.next() {
+        session.show_whole_run(indexing.progress());
+        let Some(Event::Found(recording, taken)) = session.follow(event)? else { continue };
+        *counts.entry(taken.outcome.name()).or_insert(0) += 1;
+        printed = printed.and(
+            session.print(
+                format
+                    .line(&RecordingRecord::of_taken(&taken))
+                    .unwrap_or_else(|| describe(&recording.source, &taken)),
+            ),
+        );
+        for note in notes(&taken, &options, arguments.listening.model.name.as_deref()) {
+            session.tell(format!("{}: {note}", recording.source));
+        }
+    }
+    let outcome = session.end(Outcome::Done);
+    let counts: Vec<_> = counts.iter().map(|(outcome, count)| format!("{count} {outcome}")).collect();
+    if !counts.is_empty() {
+        sum_up(format!("{}, in the archive at {}", counts.join(", "), archive.path().display()));
+    }
+    if outcome == Outcome::Failed { Ok(outcome) } else { printed.map(|()| outcome) }
+}
+
+fn describe(source: &Source, Taken { recording, outcome, .. }: &Taken) -> String {
+    let [id, station, time, length, ..] = &cells(recording, None)[..] else {
+        unreachable!("a recording has six cells")
+    };
+    let whence = match outcome {
+        archive::Outcome::Moved(earlier) => format!("(from {earlier})"),
+        archive::Outcome::Copied => format!("(of {})", recording.source),
+        _ => String::new(),
+    };
+    let cells = [&format!("{:9}", outcome.name()), id, station, time, length, &source.to_string(), &whence];
+    printable(
+        cells.map(String::as_str).into_iter().filter(|cell| !cell.is_empty()).collect::<Vec<_>>().join("  "),
+    )
+}
+
+/// What the user may have expected to happen, and did not.
+fn notes(
+    Taken { recording, outcome, superseded, .. }: &Taken,
+    options: &IndexOptions,
+    model: Option<&str>,
+) -> Vec<String> {
+    let was_skipped = !matches!(outcome, archive::Outcome::Added | archive::Outcome::Redone);
+    let mut notes: Vec<_> = superseded
+        .iter()
+        .map(|old| {
+            format!(
+                "the file has changed; what it held is kept as {}, and is searched only with --superseded",
+                old.id
+            )
+        })
+        .collect();
+    if was_skipped && model.is_some_and(|model| !is_same_model(model, &recording.model)) {
+        notes.push(format!("it was heard by {}; pass --redo to listen again", recording.model));
+    }
+    if was_skipped && matches!(recording.source, Source::Url(_)) {
+        notes.push(
+            "this address was heard before; if it now holds something else, save that as a file and index it"
+                .to_owned(),
+        );
+    }
+    let given = options.labels.details(&recording.source, None).0;
+    let differs = (options.labels.station.is_some() && given.station != recording.station)
+        || (options.labels.time.is_some() && given.aired != recording.aired);
+    if differs {
+        notes.push("it keeps the station and time that it had; `earmark edit` changes them".to_owned());
+    }
+    notes
+}
