@@ -53,7 +53,14 @@ pub struct Unit {
 impl Unit {
     /// The sum for `features`, of which any beyond the weights are ignored.
     pub fn sum(&self, features: &[f32]) -> f32 {
-        self.bias + self.weights.iter().zip(features).map(|(weight, value)| weight * value).sum::<f32>()
+        // Four sums side by side, which a vector can hold.
+        let ((fours, rest), mut sums) = (self.weights.as_chunks::<4>(), [self.bias, 0.0, 0.0, 0.0]);
+        for (weights, values) in fours.iter().zip(features.as_chunks::<4>().0) {
+            (0..4).for_each(|lane| sums[lane] += weights[lane] * values[lane]);
+        }
+        let rest =
+            rest.iter().zip(features.iter().skip(4 * fours.len())).map(|(weight, value)| weight * value);
+        sums.into_iter().chain(rest).sum()
     }
 }
 
@@ -64,7 +71,7 @@ impl Scorer {
     }
 
     fn log_odds(&self, features: &[f32]) -> f32 {
-        let hidden: f32 = self.hidden.iter().map(|(factor, unit)| factor * unit.sum(features).tanh()).sum();
+        let hidden: f32 = self.hidden.iter().map(|(factor, unit)| factor * tanh(unit.sum(features))).sum();
         self.direct.sum(features) + hidden
     }
 
@@ -140,6 +147,11 @@ impl Calibration {
 
 fn logistic(log_odds: f32) -> f32 {
     1.0 / (1.0 + (-log_odds).exp())
+}
+
+/// Several times as fast as the standard library's, and as exact as a score needs.
+fn tanh(value: f32) -> f32 {
+    2.0 * logistic(2.0 * value) - 1.0
 }
 
 fn rounded(probability: f32) -> f32 {

@@ -46,15 +46,19 @@ impl Costs {
 
     /// The cost of the cheapest edit of `a` into `b`.
     pub fn between(&self, a: &[u8], b: &[u8]) -> u32 {
-        if a == b { 0 } else { self.edit::<false>(a, b) }
+        if a == b { 0 } else { self.edit::<false>(a, b).0 }
     }
 
-    /// The cost of the cheapest edit of `piece` into any part of `whole`.
-    pub fn inside(&self, piece: &[u8], whole: &[u8]) -> u32 {
-        self.edit::<true>(piece, whole)
+    /// The costs of the cheapest edits of `piece` into any part of `whole`, into a start of it, and
+    /// into an end of it.
+    pub fn inside(&self, piece: &[u8], whole: &[u8]) -> [u32; 3] {
+        let ((end, any), (_, start)) = (self.edit::<true>(piece, whole), self.edit::<false>(piece, whole));
+        [any, start, end]
     }
 
-    fn edit<const IS_PART: bool>(&self, a: &[u8], b: &[u8]) -> u32 {
+    /// The cost of `a` against all of `b`, and against any start of it. With `IS_PART`, any of the
+    /// front of `b` may be left out.
+    fn edit<const IS_PART: bool>(&self, a: &[u8], b: &[u8]) -> (u32, u32) {
         let mut dropped = 0;
         let drop_next = |&symbol: &u8| {
             dropped += u32::from(self.skip(symbol));
@@ -62,7 +66,7 @@ impl Costs {
         };
         // The cost of matching `b` so far to each prefix of `a`, and to none of it.
         let (mut row, mut to_nothing): (SmallVec<[u32; 32]>, u32) = (a.iter().map(drop_next).collect(), 0);
-        let (row, mut cost) = (&mut row[..], dropped);
+        let (row, mut cost, mut least) = (&mut row[..], dropped, dropped);
         for &symbol in b {
             let (swaps, extra) = (&self.swap[usize::from(symbol)], u32::from(self.skip(symbol)));
             let mut diagonal = to_nothing;
@@ -73,9 +77,9 @@ impl Costs {
                 left = swapped.min(*cell + extra).min(left + u32::from(self.skip(wanted)));
                 diagonal = std::mem::replace(cell, left);
             }
-            cost = if IS_PART { cost.min(left) } else { left };
+            (cost, least) = (left, least.min(left));
         }
-        cost
+        (cost, least)
     }
 }
 
@@ -97,6 +101,7 @@ mod tests {
             assert_eq!(costs.distance(a.as_bytes(), b.as_bytes()), expected, "{a} and {b}");
             assert_eq!(costs.distance(b.as_bytes(), a.as_bytes()), expected, "{b} and {a}");
         }
-        assert_eq!([&b"at"[..], b"khat", b"dog"].map(|piece| costs.inside(piece, b"scatter")), [0, 6, 30]);
+        let pieces = [&b"at"[..], b"sk", b"ther"].map(|piece| costs.inside(piece, b"scatter"));
+        assert_eq!(pieces, [[0, 20, 20], [2, 2, 20], [4, 34, 4]]);
     }
 }

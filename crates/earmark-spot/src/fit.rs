@@ -69,7 +69,8 @@ impl Steps {
             let merges = vocabulary.merges_repeats().then_some(choice.token);
             Alternative { merges, letters, log_odds: choice.log_prob() - slot.best().log_prob() }
         });
-        self.recent.push_back(Step { options: options.collect(), log_prob: slot.best().log_prob() });
+        self.recent.push_back(Step { options: ArrayVec::new(), log_prob: slot.best().log_prob() });
+        self.recent.back_mut().expect("it was just added").options.extend(options);
     }
 
     /// Drops the steps that nothing from `slot` on can need.

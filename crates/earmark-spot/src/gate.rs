@@ -3,13 +3,12 @@
 //! The spotter and the concordance both ask here, so they agree. The rules speak only of words and
 //! their keys, and every run that passes has a word that an index can find by itself.
 
+use bitflags::bitflags;
+
 use crate::distance::Costs;
 use crate::english::{LETTER_COSTS, PHONE_COSTS, is_function_word};
 use crate::form::{Ending, Form, Keys};
 use crate::spoken::Spoken;
-
-/// Words of a run that may be unlike any part of the form, if another is a [`Role::Cue`].
-pub(crate) const MOST_STRANGERS: usize = 2;
 
 /// The two keys by which words are compared.
 #[derive(Clone, Copy, PartialEq)]
@@ -47,62 +46,89 @@ pub(crate) fn piece_tolerance(length: usize) -> u8 {
     (2 * length).min(42) as u8
 }
 
-/// What one word of several is to a form.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Role {
-    /// Unlike any part of it.
-    #[default]
-    Stranger,
-    /// Like a part of it, but too small a part to look up.
-    Piece,
-    /// A piece that is worth looking up.
-    Anchor,
-    /// An unusual word that is much of it. The recogniser was lost here, so its neighbours may be anything.
-    Cue,
+/// Whether a run's key of `heard` symbols may be near a form's key of `length`.
+pub(crate) fn lengths_agree(length: usize, heard: usize) -> bool {
+    length.abs_diff(heard) <= 1 + length / 3
 }
 
-/// How a word fits inside a form's keys.
-#[derive(Clone, Copy, Default)]
+bitflags! {
+    /// What one word of several is to a form. With none of these it is a stranger.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct Role: u8 {
+        /// It is like some part of the form…
+        const PIECE = 1;
+        /// …its start…
+        const HEAD = 1 << 1;
+        /// …or its end.
+        const TAIL = 1 << 2;
+        /// A piece that is large or rare enough to be worth looking up.
+        const ANCHOR = 1 << 3;
+        /// An unusual word that is much of the form. The recogniser was lost here, so a neighbour
+        /// may be anything.
+        const CUE = 1 << 4;
+    }
+}
+
+/// Which parts of a form's keys a word's are like.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Inside {
-    /// Whether some key of it is within [`piece_tolerance`] of a part of one.
-    pub nearly: bool,
-    /// Whether its spelling is part of the form's.
-    pub exactly: bool,
+    parts: Role,
+    /// Whether it is some part letter for letter.
+    is_exact: bool,
 }
 
 impl Inside {
+    /// From what [`Costs::inside`] gives for a key of `length` symbols.
+    pub fn from_costs(kind: KeyKind, length: usize, costs: [u32; 3]) -> Self {
+        let parts = [Role::PIECE, Role::HEAD, Role::TAIL].into_iter().zip(costs);
+        let parts = parts.filter(|&(_, cost)| cost <= piece_tolerance(length).into()).map(|(part, _)| part);
+        Self { parts: parts.collect(), is_exact: kind == KeyKind::Spelling && costs[0] == 0 }
+    }
+
     fn of(form: &Form, word: &Spoken) -> Self {
-        let cost = |kind: KeyKind| {
+        let mut inside = Self::default();
+        for kind in KeyKind::BOTH {
             let piece = &kind.of(&word.keys)[0];
-            let costs = kind.of(&form.keys).iter().map(|key| kind.costs().inside(piece, key));
-            costs.min().filter(|&cost| !piece.is_empty() && cost <= piece_tolerance(piece.len()).into())
-        };
-        let by_spelling = cost(KeyKind::Spelling);
-        Self {
-            nearly: by_spelling.or_else(|| cost(KeyKind::Sound)).is_some(),
-            exactly: by_spelling == Some(0),
+            for key in kind.of(&form.keys).iter().filter(|key| (1..=key.len()).contains(&piece.len())) {
+                let Self { parts, is_exact } =
+                    Self::from_costs(kind, piece.len(), kind.costs().inside(piece, key));
+                inside = Self { parts: inside.parts | parts, is_exact: inside.is_exact || is_exact };
+            }
         }
+        inside
     }
 }
 
 /// The role of a word whose spelling has `length` symbols.
 pub(crate) fn role(form: &Form, length: usize, is_unusual: bool, inside: Inside) -> Role {
     let whole = form.keys.spelling.len();
-    // One word is almost never misheard as several common ones.
-    let is_piece = if is_unusual || form.words.len() > 1 { inside.nearly } else { inside.exactly };
-    let may_be_letters = whole <= 4 || form.words.iter().any(|word| word.is_initials || word.text.len() == 1);
+    let parts = inside.parts;
+    let may_be_letters =
+        || whole <= 4 || form.words.iter().any(|word| word.is_initials || word.text.len() == 1);
     match is_unusual {
-        _ if !is_piece => Role::Stranger,
-        true if 3 * length >= whole.min(12) => Role::Cue,
-        true if length >= 3 || may_be_letters => Role::Anchor,
-        _ if length >= whole.div_ceil(2).min(form.longest_word).min(4) => Role::Anchor,
-        _ => Role::Piece,
+        _ if parts.is_empty() => parts,
+        true if 3 * length >= whole.min(12) => parts | Role::ANCHOR | Role::CUE,
+        true if length >= 3 || may_be_letters() => parts | Role::ANCHOR,
+        // One word is almost never misheard as several common ones.
+        false if form.words.len() == 1 && !inside.is_exact => parts,
+        _ if length >= whole.div_ceil(2).min(form.longest_word).min(4) => parts | Role::ANCHOR,
+        _ => parts,
     }
 }
 
-/// The most symbols in the spelling of a run.
-pub(crate) fn longest_spelling(form: &Form) -> usize {
-    3 * form.keys.spelling.len() / 2 + 4
+/// Whether words with these `roles` can be found from one of them: they are all pieces, from a head
+/// to a tail; or all but one are, and a cue is at the end where it belongs.
+pub(crate) fn can_be_looked_up(roles: impl Iterator<Item = Role>) -> bool {
+    let (mut first, mut last, mut all, mut strangers) = (None, Role::empty(), Role::empty(), 0);
+    for role in roles {
+        (first, last, all, strangers) =
+            (first.or(Some(role)), role, all | role, strangers + usize::from(role.is_empty()));
+    }
+    let first = first.unwrap_or_default();
+    let is_whole = first.contains(Role::HEAD) && last.contains(Role::TAIL);
+    (strangers == 0 && is_whole && all.contains(Role::ANCHOR))
+        || (strangers <= 1
+            && (first.contains(Role::HEAD | Role::CUE) || last.contains(Role::TAIL | Role::CUE)))
 }
 
 /// Whether a run whose keys have `size` symbols in all is enough of `form`.
@@ -113,24 +139,19 @@ pub(crate) fn is_long_enough(form: &Form, size: usize) -> bool {
 /// Whether `run`, whose keys are `keys`, is a candidate. `siblings` are the forms of the same spelling.
 pub(crate) fn admits(form: &Form, siblings: &[Form], run: &[&Spoken], keys: &Keys) -> bool {
     let is_near = |kind: KeyKind| {
-        let is_near =
-            |key: &Vec<u8>| kind.costs().between(key, &kind.of(keys)[0]) <= tolerance(key.len()).into();
-        kind.of(&form.keys).iter().any(is_near)
+        let heard = &kind.of(keys)[0];
+        kind.of(&form.keys).iter().any(|key| {
+            lengths_agree(key.len(), heard.len())
+                && kind.costs().between(key, heard) <= tolerance(key.len()).into()
+        })
     };
+    let role =
+        |word: &&Spoken| role(form, word.keys.spelling.len(), word.is_unusual(), Inside::of(form, word));
     is_long_enough(form, keys.size())
-        && keys.spelling.len() <= longest_spelling(form)
         && may_be(form, run, keys)
         && KeyKind::BOTH.into_iter().any(is_near)
-        && (run.len() == 1 || (can_be_looked_up(form, run) && !is_padded(form, siblings, run, keys)))
-}
-
-fn can_be_looked_up(form: &Form, run: &[&Spoken]) -> bool {
-    let (mut strangers, mut best) = (0, Role::Stranger);
-    for word in run {
-        let role = role(form, word.keys.spelling.len(), word.is_unusual(), Inside::of(form, word));
-        (strangers, best) = (strangers + usize::from(role == Role::Stranger), best.max(role));
-    }
-    (best == Role::Anchor && strangers == 0) || (best == Role::Cue && strangers <= MOST_STRANGERS)
+        && (run.len() == 1
+            || (!is_padded(form, siblings, run, keys) && can_be_looked_up(run.iter().map(role))))
 }
 
 /// Whether `run` is the term itself with other words around it.

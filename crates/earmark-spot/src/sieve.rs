@@ -14,9 +14,14 @@ type Lanes = [u8; LANES];
 /// Costs saturate here, far above any that passes.
 const UNREACHED: Lanes = [u8::MAX; LANES];
 
-/// Up to [`LANES`] keys of one length.
+/// Goes before a key that is shorter than its group's longest. It matches nothing, and is free to skip.
+const PAD: u8 = 0;
+
+/// Up to [`LANES`] keys of about one length.
 struct Group {
     length: usize,
+    /// The [`tolerance`] of each.
+    limits: Lanes,
     ids: Vec<usize>,
 }
 
@@ -42,17 +47,23 @@ impl Sieve {
         keys.sort_by_key(|(key, _)| key.len());
         let (mut groups, mut symbols, mut skips, mut fresh) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for keys in keys.chunk_by(|a, b| a.0.len() == b.0.len()).flat_map(|keys| keys.chunks(LANES)) {
-            let (length, mut dropped) = (keys[0].0.len(), [0; LANES]);
+        for keys in keys.chunks(LANES) {
+            let (length, mut dropped) = (keys[keys.len() - 1].0.len(), [0; LANES]);
             for at in 0..length {
-                let column: Lanes = std::array::from_fn(|lane| keys.get(lane).map_or(0, |(key, _)| key[at]));
-                let skip = column.map(|symbol| costs.skip(symbol));
+                let column: Lanes = std::array::from_fn(|lane| {
+                    keys.get(lane)
+                        .and_then(|(key, _)| Some(key[(at + key.len()).checked_sub(length)?]))
+                        .unwrap_or(PAD)
+                });
+                let skip = column.map(|symbol| if symbol == PAD { 0 } else { costs.skip(symbol) });
                 dropped = add(dropped, skip);
                 symbols.push(column);
                 skips.push(skip);
                 fresh.push(dropped);
             }
-            groups.push(Group { length, ids: keys.iter().map(|&(_, id)| id).collect() });
+            let limits =
+                std::array::from_fn(|lane| keys.get(lane).map_or(0, |(key, _)| tolerance(key.len())));
+            groups.push(Group { length, limits, ids: keys.iter().map(|&(_, id)| id).collect() });
         }
         Self { costs, groups, symbols, skips, fresh, swaps: (0..256).map(|_| OnceLock::new()).collect() }
     }
@@ -70,7 +81,11 @@ impl Sieve {
             let build = || {
                 self.symbols
                     .iter()
-                    .map(|column| column.map(|symbol| self.costs.swap(symbol, heard)))
+                    .map(|column| {
+                        column.map(
+                            |symbol| if symbol == PAD { u8::MAX } else { self.costs.swap(symbol, heard) },
+                        )
+                    })
                     .collect()
             };
             (self.swaps[usize::from(heard)].get_or_init(build), weighted([self.costs.skip(heard); LANES]))
@@ -99,14 +114,14 @@ impl Sieve {
                     diagonal = std::mem::replace(cell, left);
                 }
             }
-            let limit = tolerance(group.length);
-            let distances = cells[group.length - 1];
-            if distances.iter().fold(u8::MAX, |least, &distance| least.min(distance)) <= limit {
+            let mut excess = cells[group.length - 1];
+            (0..LANES).for_each(|lane| excess[lane] = excess[lane].saturating_sub(group.limits[lane]));
+            if excess.iter().fold(u8::MAX, |least, &excess| least.min(excess)) == 0 {
                 group
                     .ids
                     .iter()
-                    .zip(distances)
-                    .filter(|&(_, distance)| distance <= limit)
+                    .zip(excess)
+                    .filter(|&(_, excess)| excess == 0)
                     .for_each(|(&id, _)| report(id));
             }
         }

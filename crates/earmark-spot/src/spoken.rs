@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::english::{Pronounced, Said, fold, is_function_word, readings};
+use crate::english::{Pronounced, Said, first_reading, is_function_word};
 use crate::form::Keys;
 
 /// From this Zipf frequency up a word is common: the recogniser knows it well.
@@ -48,10 +48,7 @@ impl Spoken {
     }
 
     pub fn new(text: &str, is_spelt_out: bool) -> Self {
-        let reading = match readings(text) {
-            Ok(mut ways) if !ways.is_empty() => ways.swap_remove(0),
-            _ => vec![Said::Word(fold(text).to_lowercase())],
-        };
+        let reading = first_reading(text);
         let is_possessive = matches!(reading.last(), Some(Said::Word(last)) if last.ends_with("'s"));
         let is_initials = is_spelt_out || matches!(reading[0], Said::Letters(_));
         let pronounce = |said: &Said| match said {

@@ -27,6 +27,8 @@ struct Contest {
     hit_ends: HashMap<usize, usize>,
     settled: Vec<Attempt>,
     keeps_misses: bool,
+    /// Whether the closer of two overlapping matches displaces the other.
+    is_contested: bool,
 }
 
 impl Spotter {
@@ -45,15 +47,26 @@ impl Spotter {
             hit_ends: HashMap::new(),
             settled: Vec::new(),
             keeps_misses: true,
+            is_contested: true,
         };
         Self { paths: Paths::default(), contest }
     }
 
     /// All the hits in `blocks`, which are one whole recording.
     pub fn spot_all<'a>(terms: &Terms, blocks: impl IntoIterator<Item = &'a Block>) -> Vec<Hit> {
+        Self::new(terms).read_all(blocks)
+    }
+
+    /// Whether anything in `blocks` scores enough. Unlike a hit, that does not depend on words outside them.
+    pub(crate) fn may_hit(terms: &Terms, blocks: &[Block]) -> bool {
         let mut spotter = Self::new(terms);
-        let mut hits: Vec<_> = blocks.into_iter().flat_map(|block| spotter.push(block)).collect();
-        hits.extend(spotter.flush());
+        spotter.contest.is_contested = false;
+        !spotter.read_all(blocks).is_empty()
+    }
+
+    fn read_all<'a>(mut self, blocks: impl IntoIterator<Item = &'a Block>) -> Vec<Hit> {
+        let mut hits: Vec<_> = blocks.into_iter().flat_map(|block| self.push(block)).collect();
+        hits.extend(self.flush());
         hits
     }
 
@@ -87,7 +100,9 @@ impl Follower for Contest {
             let forms = &self.terms.0.forms;
             let pending = self.pending.entry(forms[found.form].keyword).or_default();
             let competes = |rival: &Candidate| {
-                forms[rival.found.form].spelling == forms[found.form].spelling && rival.found.overlaps(&found)
+                self.is_contested
+                    && forms[rival.found.form].spelling == forms[found.form].spelling
+                    && rival.found.overlaps(&found)
             };
             let beats = |rival: &Candidate| (found.remoteness, track) < (rival.found.remoteness, rival.track);
             if pending.iter().all(|rival| !competes(rival) || beats(rival)) {

@@ -58,7 +58,7 @@ pub struct Search {
     /// Each with its recording's place in the listing.
     unread: BinaryHeap<Ranked<Rank, (usize, Work)>>,
     found: BinaryHeap<Ranked<(Rank, usize), Mention>>,
-    /// Excerpts overlap, so a hit can be found twice: its recording, query and span.
+    /// A hit can be found twice, if the index fails part of the way through: its recording, query and span.
     seen: FxHashSet<(usize, usize, Span)>,
     faulty: FxHashSet<usize>,
     errors: VecDeque<Error>,

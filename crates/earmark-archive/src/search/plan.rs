@@ -150,11 +150,11 @@ impl Plan {
     /// One recording's `leads`, as pieces of work that stand alone.
     pub fn divide(&self, mut leads: Vec<Lead>) -> Vec<Work> {
         leads.sort_unstable_by(|a, b| {
-            (a.probe, a.place.cell())
-                .cmp(&(b.probe, b.place.cell()))
+            (a.probe, a.place.identity())
+                .cmp(&(b.probe, b.place.identity()))
                 .then(b.place.ceiling.total_cmp(&a.place.ceiling))
         });
-        leads.dedup_by_key(|lead| (lead.probe, lead.place.cell()));
+        leads.dedup_by_key(|lead| (lead.probe, lead.place.identity()));
         let query_of = |lead: &Lead| self.probes[usize::from(lead.probe)].1;
         let mut work = Vec::new();
         for leads in leads.chunk_by(|a, b| query_of(a) == query_of(b)) {
@@ -172,9 +172,9 @@ impl Plan {
     /// Does `work`, which is not [`Work::Leads`].
     pub fn read(&self, recording: usize, work: &Work) -> Findings {
         let found = match work {
-            Work::Lead(lead) => {
-                self.follow(recording, lead).map(|hits| (self.probes[usize::from(lead.probe)].1, hits))
-            }
+            Work::Lead(lead) => self
+                .follow(recording, lead)
+                .map(|hits| (self.probes[usize::from(lead.probe)].1, Vec::from_iter(hits))),
             Work::Query(query, leads) => leads
                 .iter()
                 .map(|lead| self.follow(recording, lead))
@@ -191,14 +191,14 @@ impl Plan {
         }
     }
 
-    fn follow(&self, recording: usize, lead: &Lead) -> Result<Vec<Hit>, Failure> {
+    fn follow(&self, recording: usize, lead: &Lead) -> Result<Option<Hit>, Failure> {
         let read =
             |span| self.archive.blocks(&self.index.listing[recording], span)?.collect::<Result<_, _>>();
         let (concordance, probe) = (
             &self.index.segments[usize::from(lead.segment)].concordance,
             &self.probes[usize::from(lead.probe)].0,
         );
-        concordance.hits_at(probe, &lead.place, |span| read(span).map_err(Failure::Lattice))
+        concordance.hit_at(probe, &lead.place, |span| read(span).map_err(Failure::Lattice))
     }
 
     fn read_whole(&self, recording: usize) -> Result<Findings, Error> {

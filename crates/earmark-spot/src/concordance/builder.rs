@@ -3,12 +3,17 @@
 use std::io::{self, Write};
 
 use bytemuck::cast_slice;
+use earmark_audio::Length;
 use rustc_hash::FxHashMap;
 
 use super::columns::Columns;
 use super::place::tick;
 use super::{ALIGNMENT, CELL, Concordance, Damaged, EDITION, Entry, Header, Outline, Row, Section, Store};
 use crate::gate::KeyKind;
+use crate::spoken::Spoken;
+
+/// A cell ends where words start further apart than this, so that its times fit their 16 bits.
+const LONGEST_STEP: Length = Length::from_millis(60_000);
 
 /// Gathers recordings, then writes them as one [`Concordance`].
 pub struct ConcordanceBuilder {
@@ -17,13 +22,14 @@ pub struct ConcordanceBuilder {
     names: Vec<u64>,
     starts: Vec<u32>,
     text: Vec<u32>,
-    times: Vec<u32>,
+    cell_times: Vec<u32>,
+    times: Vec<u16>,
 }
 
 impl Default for ConcordanceBuilder {
     fn default() -> Self {
-        let (text, times, starts) = (vec![0; CELL], vec![u32::MAX], vec![CELL as u32]);
-        Self { ids: FxHashMap::default(), names: Vec::new(), starts, text, times }
+        let (text, cell_times, times, starts) = (vec![0; CELL], vec![0], vec![0; CELL], vec![CELL as u32]);
+        Self { ids: FxHashMap::default(), names: Vec::new(), starts, text, cell_times, times }
     }
 }
 
@@ -41,27 +47,25 @@ impl ConcordanceBuilder {
     /// Adds a recording, to be known by `name`.
     pub fn add(&mut self, name: u64, outline: &Outline) {
         let mut bytes = Vec::new();
-        for (spoken, entry, _) in &outline.words {
-            let keys = KeyKind::BOTH.map(|kind| &kind.of(&spoken.keys)[0][..]);
-            let row = Row {
-                text: &spoken.text,
-                is_spelt_out: spoken.is_spelt_out,
-                is_unusual: spoken.is_unusual(),
-                keys,
-            };
-            bytes.clear();
-            postcard::to_io(&row, &mut bytes).expect("plain data can be written to memory");
-            let id = self.id_of(&bytes);
-            self.text.push(entry.with_number(id).0);
-        }
-        self.text.resize(self.text.len().next_multiple_of(CELL) + CELL, 0);
-        let (first, mut earliest) = (self.times.len(), u32::MAX);
-        self.times.resize(self.text.len() / CELL, u32::MAX);
-        for (at, &(.., start)) in outline.words.iter().enumerate().rev() {
-            earliest = earliest.min(tick(start));
-            self.times[first + at / CELL] = earliest;
+        for stretch in outline.words.chunk_by(|a, b| b.2.since(a.2) <= LONGEST_STEP) {
+            for cell in stretch.chunks(CELL) {
+                let base = cell.iter().map(|&(.., start)| tick(start)).min().unwrap_or(0);
+                self.cell_times.push(base);
+                for (spoken, entry, start) in cell {
+                    let id = self.id_of(stored_row(spoken, &mut bytes));
+                    self.text.push(entry.with_number(id).0);
+                    self.times.push((tick(*start) - base) as u16);
+                }
+            }
+            self.pad_to((self.text.len() + 1).next_multiple_of(CELL));
         }
         self.end_recording(name);
+    }
+
+    fn pad_to(&mut self, size: usize) {
+        self.text.resize(size, 0);
+        self.times.resize(size, 0);
+        self.cell_times.resize(size / CELL, 0);
     }
 
     /// Adds the recordings of `other` that `is_wanted`. If it is damaged, adds none.
@@ -71,6 +75,7 @@ impl ConcordanceBuilder {
         mut is_wanted: impl FnMut(u64) -> bool,
     ) -> Result<(), Damaged> {
         let (text, times) = (other.whole(Section::Text as usize)?, other.whole(Section::Times as usize)?);
+        let cell_times = other.whole(Section::CellTimes as usize)?;
         let (directory, rows): (&[[u32; 2]], &[u8]) =
             (other.whole(Section::Directory as usize)?, other.whole(Section::Rows as usize)?);
         let mut ids = vec![None; other.word_count()];
@@ -86,7 +91,8 @@ impl ConcordanceBuilder {
                 }
                 self.text.push(entry.0);
             }
-            self.times.extend_from_slice(&times[start / CELL..end / CELL]);
+            self.cell_times.extend_from_slice(&cell_times[start / CELL..end / CELL]);
+            self.times.extend_from_slice(&times[start..end]);
             self.end_recording(name);
         }
         Ok(())
@@ -118,8 +124,8 @@ impl ConcordanceBuilder {
         let rows = rows.concat();
 
         let mut sections: Vec<&[u8]> = vec![EDITION.as_bytes(), cast_slice(&self.names)];
-        sections
-            .extend([&self.starts, &self.text, &self.times, &postings].map(|numbers| cast_slice(numbers)));
+        sections.extend([cast_slice(&self.starts), cast_slice(&self.text), cast_slice(&self.cell_times)]);
+        sections.extend([cast_slice(&self.times), cast_slice(&postings)]);
         sections.extend([cast_slice(&directory), &rows[..]]);
         for Columns { lengths, ids, symbols } in &columns {
             sections.extend([cast_slice(lengths), cast_slice(ids), &symbols[..]]);
@@ -135,6 +141,14 @@ impl ConcordanceBuilder {
             out.write_all(&[0; ALIGNMENT][..bytes.len().next_multiple_of(ALIGNMENT) - bytes.len()])
         })
     }
+}
+
+/// The [`Row`] of `spoken`, written over `bytes`.
+fn stored_row<'a>(spoken: &Spoken, bytes: &'a mut Vec<u8>) -> &'a [u8] {
+    let (text, keys) = (spoken.text.as_bytes(), KeyKind::BOTH.map(|kind| &kind.of(&spoken.keys)[0][..]));
+    let row = Row { text, is_spelt_out: spoken.is_spelt_out, is_unusual: spoken.is_unusual(), keys };
+    bytes.clear();
+    postcard::to_io(&row, bytes).expect("plain data can be written to memory")
 }
 
 /// The directory and postings of `text`.

@@ -5,8 +5,7 @@ use std::borrow::Cow;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
-use crate::distance::Costs;
-use crate::gate::{piece_tolerance, tolerance};
+use crate::gate::{Inside, KeyKind, lengths_agree, piece_tolerance, tolerance};
 
 const LANES: usize = 64;
 type Lanes = [u8; LANES];
@@ -64,12 +63,13 @@ impl Columns<'_> {
 pub(super) struct Found {
     /// The keys within [`tolerance`] of a pattern.
     pub near: Vec<u32>,
-    /// Those within [`piece_tolerance`] of a part of one, and whether they are exactly that part.
-    pub pieces: Vec<(u32, bool)>,
+    /// Those within [`piece_tolerance`] of a part of one, and how.
+    pub pieces: Vec<(u32, Inside)>,
 }
 
 /// The keys of one kind that a term's forms have.
 pub(super) struct Patterns {
+    kind: KeyKind,
     /// For each distinct symbol of the patterns, the cost of hearing each code for it.
     swaps: Vec<Lanes>,
     /// The cost of hearing each code for nothing.
@@ -80,8 +80,8 @@ pub(super) struct Patterns {
 }
 
 impl Patterns {
-    pub fn new(mut keys: Vec<&[u8]>, costs: &Costs) -> Self {
-        let mut alphabet = keys.concat();
+    pub fn new(mut keys: Vec<&[u8]>, kind: KeyKind) -> Self {
+        let (costs, mut alphabet) = (kind.costs(), keys.concat());
         alphabet.sort_unstable();
         alphabet.dedup();
         keys.sort_unstable();
@@ -93,6 +93,7 @@ impl Patterns {
             (key.iter().map(step).collect(), ends.collect())
         };
         Self {
+            kind,
             swaps: alphabet.iter().map(|&wanted| table(|heard| costs.swap(wanted, heard))).collect(),
             extras: table(|heard| costs.skip(heard)),
             patterns: keys.iter().filter(is_longest).map(pattern).collect(),
@@ -107,34 +108,49 @@ impl Patterns {
     fn compare_with<S: Simd>(&self, simd: S, columns: &Columns, wants_pieces: bool) -> Found {
         let (mut found, mut rest) = (Found::default(), columns.symbols.as_chunks::<LANES>().0);
         let mut group = Group { simd, swaps: Vec::new(), extras: Vec::new(), cells: Vec::new() };
-        let longest = self.patterns.iter().map(|(pattern, _)| pattern.len()).max().unwrap_or(0);
         for (&length, ids) in columns.lengths.iter().zip(columns.ids.chunks(LANES)) {
-            let symbols = rest.split_off(..length as usize).unwrap_or_default();
+            let (symbols, length) = (rest.split_off(..length as usize).unwrap_or_default(), length as usize);
+            let may_be_near = |ends: &[usize]| ends.iter().any(|&end| lengths_agree(end, length));
+            let may_be_piece = |pattern: &[_]| wants_pieces && (1..=pattern.len()).contains(&length);
+            if !self.patterns.iter().any(|(pattern, ends)| may_be_near(ends) || may_be_piece(pattern)) {
+                continue;
+            }
             group.load(self, symbols);
-            let each_key = |lanes: u64| set_bits(lanes).filter(|&lane| ids[lane] != NO_KEY);
-            let (mut near, mut inside) = (0, u8x64::splat(simd, u8::MAX));
+            let (mut near, mut pieces) = (0, 0);
+            let [mut any, mut start, mut end] = [u8x64::splat(simd, u8::MAX); 3];
             for (pattern, ends) in &self.patterns {
-                let mut ends = ends.iter().copied().peekable();
-                group.edit::<false>(
-                    pattern,
-                    #[inline(always)]
-                    |length, costs| {
-                        if ends.next_if(|&end| end <= length).is_some() {
-                            near |= costs.simd_le(tolerance(length)).to_bitmask();
-                        }
-                    },
-                );
-                if wants_pieces && (1..=2 * longest + 4).contains(&symbols.len()) {
+                if may_be_piece(pattern) {
                     group.edit::<true>(
                         pattern,
                         #[inline(always)]
-                        |_, costs| inside = inside.min(costs),
+                        |done, costs| {
+                            any = any.min(costs);
+                            if done >= ends[0] && ends.contains(&done) {
+                                end = end.min(costs);
+                            }
+                        },
+                    );
+                    pieces = any.simd_le(piece_tolerance(length)).to_bitmask();
+                }
+                if may_be_near(ends) || pieces != 0 {
+                    group.edit::<false>(
+                        pattern,
+                        #[inline(always)]
+                        |done, costs| {
+                            start = start.min(costs);
+                            if done >= ends[0] && ends.contains(&done) && lengths_agree(done, length) {
+                                near |= costs.simd_le(tolerance(done)).to_bitmask();
+                            }
+                        },
                     );
                 }
             }
+            let each_key = |lanes: u64| set_bits(lanes).filter(|&lane| ids[lane] != NO_KEY);
+            let inside = |lane| {
+                Inside::from_costs(self.kind, length, [any, start, end].map(|costs| u32::from(costs[lane])))
+            };
             found.near.extend(each_key(near).map(|lane| ids[lane]));
-            let pieces = inside.simd_le(piece_tolerance(symbols.len())).to_bitmask();
-            found.pieces.extend(each_key(pieces).map(|lane| (ids[lane], inside[lane] == 0)));
+            found.pieces.extend(each_key(pieces).map(|lane| (ids[lane], inside(lane))));
         }
         found
     }
@@ -174,36 +190,55 @@ impl<S: Simd> Group<S> {
     }
 
     /// Reports the cost of editing the keys into each prefix of `pattern`, from the empty one, or
-    /// with `IS_PART` into any part that ends there. This is [`Costs::between`], in lanes.
+    /// with `IS_PART` into any part that ends there. This is `Costs::edit`, in lanes.
     #[inline(always)]
-    fn edit<const IS_PART: bool>(
-        &mut self,
-        pattern: &[(usize, u8)],
-        mut report: impl FnMut(usize, u8x64<S>),
-    ) {
-        let (length, mut to_nothing) = (self.extras.len(), u8x64::splat(self.simd, 0));
-        let mut left = to_nothing;
-        for (cell, &extra) in self.cells.iter_mut().zip(&self.extras) {
-            left = left.saturating_add(extra);
-            *cell = left;
+    fn edit<const IS_PART: bool>(&mut self, pattern: &[(usize, u8)], report: impl FnMut(usize, u8x64<S>)) {
+        let Self { simd, swaps, extras, cells } = self;
+        let zero = u8x64::splat(*simd, 0);
+        // With a length that is known, the cells stay in registers.
+        macro_rules! unrolled {
+            ($($length:literal)*) => {
+                match extras.len() {
+                    $($length => edit::<S, IS_PART>(*simd, pattern, swaps, &extras[..$length], &mut [zero; $length], report),)*
+                    _ => edit::<S, IS_PART>(*simd, pattern, swaps, extras, cells, report),
+                }
+            };
         }
-        report(0, left);
-        for (done, &(symbol, skip)) in pattern.iter().enumerate() {
-            let (skip, mut diagonal) = (u8x64::splat(self.simd, skip), to_nothing);
-            if !IS_PART {
-                to_nothing = to_nothing.saturating_add(skip);
-            }
-            left = to_nothing;
-            let swaps = &self.swaps[symbol * length..][..length];
-            for ((cell, &swap), &extra) in self.cells.iter_mut().zip(swaps).zip(&self.extras) {
-                left = diagonal
-                    .saturating_add(swap)
-                    .min(cell.saturating_add(skip))
-                    .min(left.saturating_add(extra));
-                diagonal = std::mem::replace(cell, left);
-            }
-            report(done + 1, left);
+        unrolled!(4 5 6 7 8 9 10 11 12)
+    }
+}
+
+#[inline(always)]
+fn edit<S: Simd, const IS_PART: bool>(
+    simd: S,
+    pattern: &[(usize, u8)],
+    swaps: &[u8x64<S>],
+    extras: &[u8x64<S>],
+    cells: &mut [u8x64<S>],
+    mut report: impl FnMut(usize, u8x64<S>),
+) {
+    let (length, mut to_nothing) = (cells.len(), u8x64::splat(simd, 0));
+    let mut left = to_nothing;
+    for at in 0..length {
+        left = left.saturating_add(extras[at]);
+        cells[at] = left;
+    }
+    report(0, left);
+    for (done, &(symbol, skip)) in pattern.iter().enumerate() {
+        let (skip, mut diagonal) = (u8x64::splat(simd, skip), to_nothing);
+        if !IS_PART {
+            to_nothing = to_nothing.saturating_add(skip);
         }
+        left = to_nothing;
+        let swaps = &swaps[symbol * length..][..length];
+        for at in 0..length {
+            left = diagonal
+                .saturating_add(swaps[at])
+                .min(cells[at].saturating_add(skip))
+                .min(left.saturating_add(extras[at]));
+            diagonal = std::mem::replace(&mut cells[at], left);
+        }
+        report(done + 1, left);
     }
 }
 
@@ -224,19 +259,24 @@ mod tests {
             let keys: Vec<_> = (0..2000).map(|_| text(0..12)).collect();
             let keys: Vec<&[u8]> = keys.iter().map(Vec::as_slice).collect();
             let mut found =
-                Patterns::new(patterns.to_vec(), &LETTER_COSTS).compare(&Columns::of(&keys), true);
+                Patterns::new(patterns.to_vec(), KeyKind::Spelling).compare(&Columns::of(&keys), true);
             found.near.sort();
-            found.pieces.sort();
 
-            let is_near =
-                |key| patterns.iter().any(|p| LETTER_COSTS.between(p, key) <= tolerance(p.len()).into());
-            let piece = |(id, key): (u32, &&[u8])| {
-                let cost = patterns.iter().map(|pattern| LETTER_COSTS.inside(key, pattern)).min()?;
-                (!key.is_empty() && cost <= piece_tolerance(key.len()).into()).then_some((id, cost == 0))
+            let is_near = |key: &[u8]| {
+                let is_near =
+                    |pattern: &&[u8]| LETTER_COSTS.between(pattern, key) <= tolerance(pattern.len()).into();
+                patterns.iter().filter(|pattern| lengths_agree(pattern.len(), key.len())).any(is_near)
             };
             let near: Vec<u32> = (0..).zip(&keys).filter(|(_, key)| is_near(key)).map(|(id, _)| id).collect();
             assert_eq!(found.near, near, "seed {seed}");
-            assert_eq!(found.pieces, (0..).zip(&keys).filter_map(piece).collect::<Vec<_>>(), "seed {seed}");
+
+            let found = Patterns::new(vec![&other], KeyKind::Spelling).compare(&Columns::of(&keys), true);
+            for (id, key) in (0..).zip(&keys).filter(|(_, key)| (1..=other.len()).contains(&key.len())) {
+                let expected =
+                    Inside::from_costs(KeyKind::Spelling, key.len(), LETTER_COSTS.inside(key, &other));
+                let piece = found.pieces.iter().find(|piece| piece.0 == id);
+                assert_eq!(piece.map_or(Inside::default(), |piece| piece.1), expected, "seed {seed}");
+            }
         }
     }
 }

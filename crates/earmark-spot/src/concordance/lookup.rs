@@ -6,8 +6,12 @@ use smallvec::SmallVec;
 use super::columns::{Columns, Found};
 use super::runs::{Run, Walker};
 use super::{Concordance, Damaged, Place, Probe, Store};
-use crate::gate::{Inside, KeyKind, Role};
+use crate::gate::{KeyKind, Role};
 use crate::spoken::Spoken;
+
+/// Enough that their runs fill the lanes.
+const ANCHORS_AT_ONCE: usize = 256;
+const RUNS_AT_ONCE: usize = 4096;
 
 impl<S: Store> Concordance<S> {
     /// Every place where `probe` may hit, in no order. Some are never hits, and some come twice.
@@ -16,7 +20,7 @@ impl<S: Store> Concordance<S> {
         let (by_spelling, by_sound) = rayon::join(|| compare(KeyKind::Spelling), || compare(KeyKind::Sound));
         let found = [by_spelling?, by_sound?];
         let (of_words, of_runs) = rayon::join(
-            || gather(near(&found), |&word| self.places_of_word(probe, word)),
+            || gather(&near(&found), |&word| self.places_of_word(probe, word)),
             || self.places_of_runs(probe, &found),
         );
         let mut places = of_words?;
@@ -26,7 +30,7 @@ impl<S: Store> Concordance<S> {
 
     fn places_of_word(&self, probe: &Probe, word: u32) -> Result<Vec<Place>, Damaged> {
         let row = self.row(word)?;
-        let mut ceilings = probe.ceilings(&[&Spoken::new(row.text, row.is_spelt_out)]);
+        let mut ceilings = probe.ceilings(&[&Spoken::new(row.text()?, row.is_spelt_out)]);
         let mut places = Vec::new();
         if !ceilings.is_empty() {
             for posting in self.postings(word)? {
@@ -39,41 +43,50 @@ impl<S: Store> Concordance<S> {
     }
 
     fn places_of_runs(&self, probe: &Probe, found: &[Found; 2]) -> Result<Vec<Place>, Damaged> {
-        let (mut roles, mut anchors) = (vec![Role::Stranger; self.word_count()], Vec::new());
-        for (kind, found) in KeyKind::BOTH.into_iter().zip(found) {
-            for &(word, is_exact) in &found.pieces {
-                let inside = Inside { nearly: true, exactly: is_exact && kind == KeyKind::Spelling };
-                let (known, role) = (roles[word as usize], probe.role(&self.row(word)?, inside));
-                roles[word as usize] = known.max(role);
-                anchors.extend(Some(word).filter(|_| known < Role::Anchor && role >= Role::Anchor));
-            }
+        let (mut roles, mut anchors) = (vec![0; self.word_count()], Vec::new());
+        let pieces = || found.iter().flat_map(|found| &found.pieces);
+        for (&(word, inside), row) in pieces().zip(self.rows(pieces().map(|piece| piece.0))?) {
+            let (known, role) = (Role::from_bits_retain(roles[word as usize]), probe.role(&row, inside));
+            roles[word as usize] = (known | role).bits();
+            anchors.extend(Some(word).filter(|_| (role - known).contains(Role::ANCHOR)));
         }
-        let walker = Walker { concordance: self, roles: &roles, longest_spelling: probe.longest_spelling() };
-        let mut runs = gather(anchors, |&word| walker.runs_around(word))?;
+        let walker = Walker { concordance: self, roles: &roles };
+        let chunks: Vec<_> = anchors.chunks(ANCHORS_AT_ONCE).collect();
+        let mut runs = gather(&chunks, |anchors| self.near_runs(probe, walker.runs_around(anchors)?))?;
 
         fn words(run: &Run) -> impl Iterator<Item = u32> {
             run.entries.iter().map(|entry| entry.number())
         }
-        runs.par_sort_unstable_by(|a, b| words(a).cmp(words(b)));
+        runs.sort_unstable_by(|a, b| words(a).cmp(words(b)));
         let alike: Vec<&[Run]> = runs.chunk_by(|a, b| words(a).eq(words(b))).collect();
-        let compare = |kind: KeyKind| {
-            let (mut symbols, mut ends) = (Vec::new(), vec![0]);
-            for runs in &alike {
-                for word in words(&runs[0]) {
-                    symbols.extend_from_slice(self.row(word)?.keys[kind as usize]);
+        gather(&alike, |runs| self.places_of_run(probe, runs))
+    }
+
+    /// Those of `runs` whose keys are near a form's.
+    fn near_runs(&self, probe: &Probe, runs: Vec<Run>) -> Result<Vec<Run>, Damaged> {
+        let mut kept = Vec::new();
+        for runs in runs.chunks(RUNS_AT_ONCE) {
+            let rows = self.rows(runs.iter().flat_map(|run| &run.entries).map(|entry| entry.number()))?;
+            let compare = |kind: KeyKind| {
+                let (mut rows, mut symbols, mut ends) = (rows.iter(), Vec::new(), vec![0]);
+                for run in runs {
+                    rows.by_ref()
+                        .take(run.entries.len())
+                        .for_each(|row| symbols.extend_from_slice(row.keys[kind as usize]));
+                    ends.push(symbols.len());
                 }
-                ends.push(symbols.len());
-            }
-            let keys: Vec<_> = ends.windows(2).map(|ends| &symbols[ends[0]..ends[1]]).collect();
-            Ok(probe.patterns[kind as usize].compare(&Columns::of(&keys), false))
-        };
-        let (by_spelling, by_sound) = rayon::join(|| compare(KeyKind::Spelling), || compare(KeyKind::Sound));
-        gather(near(&[by_spelling?, by_sound?]), |&id| self.places_of_run(probe, alike[id as usize]))
+                let keys: Vec<_> = ends.windows(2).map(|ends| &symbols[ends[0]..ends[1]]).collect();
+                probe.patterns[kind as usize].compare(&Columns::of(&keys), false)
+            };
+            kept.extend(near(&KeyKind::BOTH.map(compare)).into_iter().map(|id| runs[id as usize].clone()));
+        }
+        Ok(kept)
     }
 
     /// `runs` all have the same words.
     fn places_of_run(&self, probe: &Probe, runs: &[Run]) -> Result<Vec<Place>, Damaged> {
-        let spoken = |word| self.row(word).map(|row| Spoken::remembered(row.text, row.is_spelt_out));
+        let spoken =
+            |word| self.row(word).and_then(|row| Ok(Spoken::remembered(row.text()?, row.is_spelt_out)));
         let words: Vec<_> =
             runs[0].entries.iter().map(|entry| spoken(entry.number())).collect::<Result<_, _>>()?;
         let mut ceilings = probe.ceilings(&words.iter().map(|word| &**word).collect::<SmallVec<[_; 8]>>());
@@ -93,10 +106,10 @@ fn near([by_spelling, by_sound]: &[Found; 2]) -> Vec<u32> {
 }
 
 /// All that `find` finds for each of `items`, on all threads.
-fn gather<T: Send>(
-    items: Vec<u32>,
-    find: impl Fn(&u32) -> Result<Vec<T>, Damaged> + Sync + Send,
+fn gather<I: Sync, T: Send>(
+    items: &[I],
+    find: impl Fn(&I) -> Result<Vec<T>, Damaged> + Sync + Send,
 ) -> Result<Vec<T>, Damaged> {
-    let found: Vec<Vec<T>> = items.par_iter().with_min_len(8).map(find).collect::<Result<_, _>>()?;
+    let found: Vec<Vec<T>> = items.par_iter().map(find).collect::<Result<_, _>>()?;
     Ok(found.into_iter().flatten().collect())
 }

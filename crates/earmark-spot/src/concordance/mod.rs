@@ -27,9 +27,9 @@ pub use probe::Probe;
 
 /// Words, keys and the gate may change with any release, so a concordance serves only the one that
 /// made it. The number is for changes between releases.
-const EDITION: &str = concat!("concordance 1 of earmark ", env!("CARGO_PKG_VERSION"));
-/// The text keeps the time of every so many entries, which make a cell.
-const CELL: usize = 4;
+const EDITION: &str = concat!("concordance 2 of earmark ", env!("CARGO_PKG_VERSION"));
+/// The times of so many entries of the text, which make a cell, are counted from one base.
+const CELL: usize = 8;
 
 /// Bytes that hold a concordance. They start on a boundary of 8.
 pub trait Store: Sync {
@@ -55,9 +55,11 @@ enum Section {
     Names,
     /// Where each recording starts in the text, and where the last ends.
     Starts,
-    /// An [`Entry`] with a word's id, for each word heard. Empty cells lie around each recording.
+    /// An [`Entry`] with a word's id, for each word heard. Empty ones lie around each recording, and in long silences.
     Text,
-    /// For each cell, the earliest time from there on in its recording, in hundredths of a second.
+    /// For each cell, its earliest time, in ticks.
+    CellTimes,
+    /// For each entry, a `u16` of ticks from there to its start.
     Times,
     /// For each word in turn, an [`Entry`] with each of its places in the text.
     Postings,
@@ -110,12 +112,19 @@ impl Entry {
 /// A word of the dictionary.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Row<'a> {
-    text: &'a str,
+    /// In UTF-8, which is checked only when it is needed.
+    text: &'a [u8],
     is_spelt_out: bool,
     is_unusual: bool,
     /// One of each [`KeyKind`].
     #[serde(borrow)]
     keys: [&'a [u8]; 2],
+}
+
+impl<'a> Row<'a> {
+    fn text(&self) -> Result<&'a str, Damaged> {
+        str::from_utf8(self.text).map_err(|_| Damaged)
+    }
 }
 
 /// What a [`ConcordanceBuilder`] wrote, read in place.
@@ -185,6 +194,14 @@ impl<S: Store> Concordance<S> {
 
     fn row(&self, word: u32) -> Result<Row<'_>, Damaged> {
         postcard::from_bytes(self.of_word(word, 0, Section::Rows)?).map_err(|_| Damaged)
+    }
+
+    /// As [`Self::row`], in steps whose waits for memory overlap.
+    fn rows(&self, words: impl Iterator<Item = u32>) -> Result<Vec<Row<'_>>, Damaged> {
+        let stored: Vec<&[u8]> =
+            words.map(|word| self.of_word(word, 0, Section::Rows)).collect::<Result<_, _>>()?;
+        std::hint::black_box(stored.iter().fold(0, |sum, bytes| sum ^ bytes.first().unwrap_or(&0)));
+        stored.into_iter().map(|bytes| postcard::from_bytes(bytes).map_err(|_| Damaged)).collect()
     }
 
     fn postings(&self, word: u32) -> Result<impl Iterator<Item = Entry>, Damaged> {

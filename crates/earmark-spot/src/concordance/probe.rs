@@ -23,7 +23,7 @@ impl Probe {
         let terms = Terms::new(std::slice::from_ref(keyword), options)?;
         let patterns = KeyKind::BOTH.map(|kind| {
             let keys = wanted_forms(&terms).flat_map(|form| kind.of(&form.keys));
-            Patterns::new(keys.map(Vec::as_slice).collect(), kind.costs())
+            Patterns::new(keys.map(Vec::as_slice).collect(), kind)
         });
         Ok(Self { terms, patterns })
     }
@@ -37,11 +37,11 @@ impl Probe {
     pub(super) fn role(&self, row: &Row, inside: Inside) -> Role {
         let role =
             |form| gate::role(form, row.keys[KeyKind::Spelling as usize].len(), row.is_unusual, inside);
-        wanted_forms(&self.terms).map(role).max().unwrap_or_default()
+        wanted_forms(&self.terms).map(role).collect()
     }
 
-    pub(super) fn longest_spelling(&self) -> usize {
-        wanted_forms(&self.terms).map(gate::longest_spelling).max().unwrap_or(0)
+    pub(super) fn has_number(&self) -> bool {
+        self.terms.0.forms.iter().any(|form| form.number_edges.contains(&true))
     }
 
     /// The most words in which a form is usually heard.

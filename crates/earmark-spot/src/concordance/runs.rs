@@ -1,14 +1,15 @@
 //! Finds the runs of several words that the gate might admit, by walking out from their anchors.
 
-use std::ops::Range;
-
 use smallvec::SmallVec;
 
-use super::{Concordance, Damaged, Entry, Store};
-use crate::gate::{KeyKind, MOST_STRANGERS, Role};
+use super::{Concordance, Damaged, Entry, Section, Store};
+use crate::gate::{Role, can_be_looked_up};
 use crate::keyword::MOST_WORDS;
 
+const AT_ONCE: usize = 256;
+
 /// Words that follow each other on one path.
+#[derive(Clone)]
 pub(super) struct Run {
     /// Of the first, in the text.
     pub position: u32,
@@ -16,97 +17,121 @@ pub(super) struct Run {
     pub is_off_best: bool,
 }
 
-/// A word beside an anchor, with totals from the anchor out to it.
-#[derive(Clone, Copy, Default)]
+/// A word near an anchor.
+#[derive(Clone, Copy)]
 struct Neighbour {
     entry: Entry,
     position: usize,
-    strangers: usize,
-    spelling: usize,
-    /// Whether the paths differ anywhere on the way.
+    role: Role,
+    /// Whether the paths differ anywhere from the anchor to here.
     differs: bool,
 }
 
-type Side = SmallVec<[Neighbour; 8]>;
-
 pub(super) struct Walker<'a, S> {
     pub concordance: &'a Concordance<S>,
-    /// For each word of the dictionary.
-    pub roles: &'a [Role],
-    pub longest_spelling: usize,
+    /// The bits of a [`Role`] for each word of the dictionary.
+    pub roles: &'a [u8],
 }
 
 impl<S: Store> Walker<'_, S> {
-    /// Every run around the places of `word`, which is an anchor or a cue.
-    pub fn runs_around(&self, word: u32) -> Result<Vec<Run>, Damaged> {
-        let most_strangers = if self.roles[word as usize] == Role::Cue { MOST_STRANGERS } else { 0 };
-        let room = self.longest_spelling.saturating_sub(self.spelling_length(word)?);
-        let mut runs = Vec::new();
-        for posting in self.concordance.postings(word)? {
-            let anchor = Neighbour {
-                entry: posting.with_number(word),
-                position: posting.number() as usize,
-                differs: !posting.is_on(0),
-                ..Neighbour::default()
-            };
-            for track in (0..2).filter(|&track| posting.is_on(track)) {
-                let left = self.walk(anchor, track, -1, most_strangers, room)?;
-                let right = self.walk(anchor, track, 1, most_strangers, room)?;
-                for (before, first) in left.iter().enumerate() {
-                    for (after, last) in right.iter().enumerate().skip(usize::from(before == 0)) {
-                        let is_off_best = track == 1;
-                        if first.strangers + last.strangers <= most_strangers
-                            && first.spelling + last.spelling <= room
-                            && (!is_off_best || first.differs || last.differs)
-                        {
-                            let side = |side: &Side, range: Range<usize>| -> SmallVec<[Entry; 4]> {
-                                side[range].iter().map(|word| word.entry).collect()
-                            };
-                            let mut entries = side(&left, 0..before + 1);
-                            entries.reverse();
-                            entries.extend(side(&right, 1..after + 1));
-                            runs.push(Run { position: first.position as u32, entries, is_off_best });
-                        }
-                    }
-                }
+    /// The runs around the places of `anchors`.
+    pub fn runs_around(&self, anchors: &[u32]) -> Result<Vec<Run>, Damaged> {
+        // Nearly all the time goes in waiting for memory. Short loops let the waits overlap.
+        let postings: Vec<_> =
+            anchors.iter().map(|&word| self.concordance.postings(word)).collect::<Result<_, _>>()?;
+        let (mut postings, mut runs, mut line) =
+            (postings.into_iter().flatten().peekable(), Vec::new(), Vec::new());
+        while postings.peek().is_some() {
+            let positions: Vec<usize> =
+                postings.by_ref().take(AT_ONCE).map(|posting| posting.number() as usize).collect();
+            let threes: Vec<&[u32]> = positions
+                .iter()
+                .map(|&at| self.concordance.part(Section::Text, at - 1..at + 2))
+                .collect::<Result<_, _>>()?;
+            let threes: Vec<[Entry; 3]> =
+                threes.iter().map(|three| [0, 1, 2].map(|at| Entry(three[at]))).collect();
+            for (&position, three) in
+                positions.iter().zip(threes).filter(|(_, three)| self.may_be_in_run(three))
+            {
+                self.add_runs(three[1], position, &mut line, &mut runs)?;
             }
         }
         Ok(runs)
     }
 
-    /// `anchor`, and the words of `track` from there in the direction of `step`, as far as a run can reach.
+    /// A quick test of the middle one of `three`, which most fail.
+    fn may_be_in_run(&self, &[before, anchor, after]: &[Entry; 3]) -> bool {
+        let may_be_piece =
+            |entry: Entry| !(entry.is_on(0) && entry.is_on(1) && self.role(entry.number()).is_empty());
+        let (role, [before, after]) = (self.role(anchor.number()), [before, after].map(may_be_piece));
+        let [is_head, is_tail] = [Role::HEAD, Role::TAIL].map(|end| role.contains(end));
+        (before && after)
+            || (is_head && after)
+            || (is_tail && before)
+            || (role.contains(Role::CUE) && (is_head || is_tail))
+    }
+
+    fn add_runs(
+        &self,
+        entry: Entry,
+        position: usize,
+        line: &mut Vec<Neighbour>,
+        runs: &mut Vec<Run>,
+    ) -> Result<(), Damaged> {
+        let anchor = Neighbour { entry, position, role: self.role(entry.number()), differs: !entry.is_on(0) };
+        // A cue at one end of a run allows a stranger towards the other.
+        let strangers =
+            [Role::TAIL, Role::HEAD].map(|end| usize::from(anchor.role.contains(end | Role::CUE)));
+        for track in (0..2).filter(|&track| entry.is_on(track)) {
+            line.clear();
+            self.walk(anchor, track, -1, strangers[0], line)?;
+            line.reverse();
+            line.push(anchor);
+            let middle = line.len() - 1;
+            self.walk(anchor, track, 1, strangers[1], line)?;
+            for (first, last) in (0..=middle)
+                .flat_map(|first| (middle.max(first + 1)..line.len()).map(move |last| (first, last)))
+            {
+                let run = &line[first..=last];
+                if (track == 0 || line[first].differs || line[last].differs)
+                    && can_be_looked_up(run.iter().map(|word| word.role))
+                {
+                    let (position, entries) =
+                        (run[0].position as u32, run.iter().map(|word| word.entry).collect());
+                    runs.push(Run { position, entries, is_off_best: track == 1 });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn role(&self, word: u32) -> Role {
+        Role::from_bits_retain(self.roles[word as usize])
+    }
+
+    /// Appends the words of `track` from `anchor` in the direction of `step`, as far as a run can reach.
     fn walk(
         &self,
         anchor: Neighbour,
         track: usize,
         step: isize,
-        most_strangers: usize,
-        room: usize,
-    ) -> Result<Side, Damaged> {
-        let (mut side, mut next) = (Side::from_slice(&[anchor]), anchor);
-        while side.len() < MOST_WORDS {
+        mut strangers: usize,
+        side: &mut Vec<Neighbour>,
+    ) -> Result<(), Damaged> {
+        let (mut next, mut room) = (anchor, MOST_WORDS - 1);
+        while room > 0 {
             next.position = next.position.wrapping_add_signed(step);
             next.entry = self.concordance.entry(next.position)?;
             next.differs |= next.entry.is_on(0) != next.entry.is_on(1);
-            if !next.entry.is_word() {
+            if next.entry.is_on(track) {
+                next.role = self.role(next.entry.number());
+                let Some(left) = strangers.checked_sub(next.role.is_empty().into()) else { break };
+                (strangers, room) = (left, room - 1);
+                side.push(next);
+            } else if !next.entry.is_word() {
                 break;
             }
-            if next.entry.is_on(track) {
-                next.strangers += usize::from(self.roles[next.entry.number() as usize] == Role::Stranger);
-                if next.strangers > most_strangers {
-                    break;
-                }
-                next.spelling += self.spelling_length(next.entry.number())?;
-                if next.spelling > room {
-                    break;
-                }
-                side.push(next);
-            }
         }
-        Ok(side)
-    }
-
-    fn spelling_length(&self, word: u32) -> Result<usize, Damaged> {
-        Ok(self.concordance.row(word)?.keys[KeyKind::Spelling as usize].len())
+        Ok(())
     }
 }

@@ -1,11 +1,15 @@
 //! Letter-to-sound rules, for words that the dictionary lacks. Those are mostly foreign names, so
 //! lone vowels get their continental values.
 
+use std::sync::LazyLock;
+
+type Rule = (&'static str, &'static str, &'static str);
+
 /// Tried in order at each letter: `(letters, what must follow, phones)`. A leading `^` ties a rule
 /// to the start of the word. What follows is any of the given letters, with `$` for the end of
 /// the word and `C` for any consonant; or anything, if empty.
 #[rustfmt::skip]
-const RULES: &[(&str, &str, &str)] = &[
+const RULES: &[Rule] = &[
     ("^kn", "", "n"), ("^gn", "", "n"), ("^wr", "", "r"), ("^ps", "", "s"), ("^pf", "", "f"), ("^mc", "", "m^k"),
     ("^ng", "aeiouy", "n"), ("^ht", "", "t"),
     ("^xi", "aeou", "S"), ("^x", "iu", "S"), ("^x", "", "z"), ("^gh", "", "g"), ("^eu", "", "yu"),
@@ -31,15 +35,27 @@ const RULES: &[(&str, &str, &str)] = &[
     ("y", "aeiou", "y"), ("yy", "", "i"), ("y", "$", "i"), ("y", "", "I"), ("'", "", ""),
 ];
 
+/// The rules that begin with each byte.
+static RULES_BY_LETTER: LazyLock<Vec<Vec<Rule>>> = LazyLock::new(|| {
+    let mut rules = vec![Vec::new(); 256];
+    RULES
+        .iter()
+        .for_each(|rule| rules[usize::from(rule.0.trim_start_matches('^').as_bytes()[0])].push(*rule));
+    rules
+});
+
 /// The phones that `word`, in lower case, suggests.
 pub(super) fn sound_of_letters(word: &str) -> Vec<u8> {
     let (word, lengthened) = without_silent_e(word.as_bytes());
-    let (mut phones, mut at) = (Vec::new(), 0);
+    let (mut phones, mut at) = (Vec::with_capacity(word.len() + 2), 0);
     while at < word.len() {
         let rest = &word[at..];
         let (length, sound) = match rest[0] {
             vowel if Some(at) == lengthened => (1, long_vowel(vowel)),
-            _ => RULES.iter().find_map(|rule| apply(rule, rest, at == 0)).unwrap_or((1, &rest[..1])),
+            letter => RULES_BY_LETTER[usize::from(letter)]
+                .iter()
+                .find_map(|rule| apply(rule, rest, at == 0))
+                .unwrap_or((1, &rest[..1])),
         };
         phones.extend_from_slice(sound);
         at += length;
@@ -53,11 +69,7 @@ fn is_vowel_letter(letter: u8) -> bool {
 }
 
 /// The letters that a rule takes from the front of `rest`, and their phones.
-fn apply(
-    &(letters, follows, phones): &(&str, &str, &'static str),
-    rest: &[u8],
-    at_start: bool,
-) -> Option<(usize, &'static [u8])> {
+fn apply(&(letters, follows, phones): &Rule, rest: &[u8], at_start: bool) -> Option<(usize, &'static [u8])> {
     let letters = letters.strip_prefix('^').filter(|_| at_start).unwrap_or(letters);
     let next = rest.strip_prefix(letters.as_bytes())?.first();
     let allows = |allowed: u8| match next {

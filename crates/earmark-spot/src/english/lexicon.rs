@@ -24,16 +24,20 @@ pub(crate) fn is_pronoun(word: &str) -> bool {
 
 /// The frequency and pronunciations of `word`.
 pub(super) fn entry(word: &str) -> Option<(f32, &'static str)> {
-    let mut lines = TABLE;
+    // Bytes, since searching text for a character has a cost that a short line never repays.
+    let (table, mut lines) = (TABLE.as_bytes(), 0..TABLE.len());
+    let line_at = |byte: usize| {
+        let start = table[..byte].iter().rposition(|&byte| byte == b'\n').map_or(0, |newline| newline + 1);
+        start
+            ..table[byte..].iter().position(|&byte| byte == b'\n').map_or(table.len(), |length| byte + length)
+    };
     while !lines.is_empty() {
-        let start = lines[..lines.len() / 2].rfind('\n').map_or(0, |newline| newline + 1);
-        let (line, after) = lines[start..].split_once('\n')?;
-        let (found, rest) = line.split_once('\t')?;
-        match found.cmp(word) {
-            Ordering::Less => lines = after,
-            Ordering::Greater => lines = &lines[..start],
+        let line = line_at(lines.start.midpoint(lines.end));
+        match table[line.clone()].iter().take_while(|&&byte| byte != b'\t').cmp(word.as_bytes()) {
+            Ordering::Less => lines.start = line.end + 1,
+            Ordering::Greater => lines.end = line.start,
             Ordering::Equal => {
-                let (zipf, sounds) = rest.split_once('\t')?;
+                let (zipf, sounds) = TABLE[line][word.len()..].strip_prefix('\t')?.split_once('\t')?;
                 return Some((zipf.parse::<f32>().ok()? / 10.0, sounds.trim_end()));
             }
         }

@@ -57,6 +57,16 @@ pub(crate) fn readings(text: &str) -> Result<Ways, char> {
     Ok(all)
 }
 
+/// The likeliest way in which a word that the recogniser wrote is said.
+pub(crate) fn first_reading(text: &str) -> Vec<Said> {
+    // Nearly all are plain words, and working out their other readings would take most of the time.
+    let ways =
+        if text.bytes().all(|letter| letter.is_ascii_lowercase()) { None } else { readings(text).ok() };
+    let as_written =
+        || vec![Said::Word(if text.is_ascii() { text.to_lowercase() } else { fold(text).to_lowercase() })];
+    ways.and_then(|ways| ways.into_iter().next()).unwrap_or_else(as_written)
+}
+
 /// Whether `text` starts, and whether it ends, with a number that must be matched whole. The "six"
 /// of "Six Nations" is not one.
 pub(crate) fn number_edges(text: &str) -> [bool; 2] {

@@ -41,7 +41,7 @@ fn what_is_indexed_is_searched_with_no_listening() {
             && hit["time"].as_str().unwrap().starts_with("2021-03-04T14:59:11"),
         "{hit}"
     );
-    assert!(deaf(&desk, "search rain").out.starts_with("=Radio  2021-03-04 23:59:39 KST"));
+    assert!(deaf(&desk, "search Zelenskyy").out.starts_with("=Radio  2021-03-04 23:59:11 KST"));
     assert!(deaf(&desk, "search rain --format csv").out.contains(",'=Radio,"));
     let count = &deaf(&desk, "search rain OR Ukraine --count-by day --format jsonl").records()[0];
     assert!(

@@ -39,8 +39,8 @@ fn matching_flags_reach_the_spotter() {
         ("-k say", 0),
         ("-k running", 1),
         ("-k running --forms all", 0),
-        ("-k brain", 1),
-        ("-k brain --min-score 0", 0),
+        ("-k drain", 1),
+        ("-k drain --min-score 0", 0),
     ];
     for (flags, code) in cases {
         assert_eq!(desk.run(&format!("spot clip.wav {flags}")).code, code, "{flags}");
