@@ -25,7 +25,7 @@ awk '$1 ~ /^[a-z][a-z][a-z][a-z]+$/ && ++words % 12 == 0 && ++terms <= 10000 { p
 measure() {
     local name=$1
     shift
-    env time -q -o "$work/time" -f '%e s, %P of a core, %M kB' target/release/earmark spot "$@" >/dev/null 2>&1 ||
+    env time -q -o "$work/time" -f '%e s, %P of a core, %M kB' target/release/earmark spot --no-archive "$@" >/dev/null 2>&1 ||
         [ $? = 1 ]
     printf '%-22s %s\n' "$name" "$(cat "$work/time")"
 }

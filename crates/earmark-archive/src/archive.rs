@@ -14,6 +14,9 @@ use crate::error::Fault;
 use crate::index::Index;
 use crate::{Archived, Error, ErrorKind, Selection};
 
+/// An id may be cut to this many digits.
+const SHORTEST_ID: u8 = 6;
+
 /// A folder of recordings that have been heard. Keep one open: clones share it, any number of
 /// threads and processes may use it at once, and it sees their changes.
 #[derive(Clone)]
@@ -101,6 +104,22 @@ impl Archive {
     /// The recording whose id is `id`.
     pub fn recording(&self, id: &str) -> Result<Option<Archived>, Error> {
         self.read(|connection| catalogue::by_id(connection, id))
+    }
+
+    /// The recording whose id is `text`, or starts with it.
+    pub(crate) fn with_id(&self, text: &str) -> Result<Option<Archived>, Error> {
+        let (start, condition) = (text.to_lowercase(), "id >= ?1 AND id < ?1 || '~' AND length(?1) >= ?2");
+        let mut found =
+            self.read(|connection| catalogue::select(connection, condition, (&start, SHORTEST_ID)))?;
+        if found.len() > 1 && found.iter().all(|recording| recording.id != start) {
+            let ids: Vec<_> = found.iter().map(|recording| &*recording.id).collect();
+            return Err(Error::usage(format!(
+                "{text} begins several ids; give one in full: {}",
+                ids.join(", ")
+            )));
+        }
+        found.sort_by_key(|recording| recording.id.len());
+        Ok(found.into_iter().next())
     }
 
     pub(crate) fn listing(&self) -> Result<Listing, Error> {

@@ -14,6 +14,7 @@ use crate::error::Fault;
 use crate::{Aired, Archived, Error, ErrorKind};
 
 pub(crate) const FILE: &str = "catalogue.sqlite";
+pub(crate) const DRAFT: &str = "unfinished-catalogue.sqlite";
 /// The version of the archive as a whole: the tables, the lattice files and the folder's layout.
 const VERSION: i32 = 1;
 /// Writers hold the catalogue for milliseconds, so a longer wait means that one is stuck.
@@ -28,6 +29,7 @@ const TABLES: &str = "
         size INTEGER,                -- of the file, in bytes
         track INTEGER NOT NULL,
         lattice INTEGER NOT NULL,
+        verified TEXT,               -- the lattice file's stamp when it was last known to be sound
         model TEXT NOT NULL,
         language TEXT NOT NULL,
         length INTEGER NOT NULL,     -- in 16 kHz samples
@@ -45,6 +47,7 @@ const TABLES: &str = "
     -- What each file held when it was last read.
     CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT NOT NULL, sha256 TEXT NOT NULL) STRICT, WITHOUT ROWID;
     CREATE INDEX files_by_content ON files (sha256);
+    CREATE TABLE unheard (path BLOB PRIMARY KEY, problem TEXT NOT NULL) STRICT, WITHOUT ROWID;
     CREATE TABLE aliases (term TEXT NOT NULL, alias TEXT NOT NULL, UNIQUE (term, alias)) STRICT;
     -- Lattices that are no longer wanted, but that a search may still be reading.
     CREATE TABLE trash (lattice INTEGER PRIMARY KEY) STRICT;
@@ -56,14 +59,15 @@ pub(crate) enum IfAbsent {
     Fail,
     /// Unless there are lattices, which show that one was lost.
     Create,
-    Replace,
+    /// Makes one under the name [`DRAFT`], whatever else is there.
+    Draft,
 }
 
 /// The rollback journal is kept, not the write-ahead log: its readers write nothing, so they work
 /// on a full or read-only disk.
 pub(crate) fn connect(root: &Path, if_absent: IfAbsent) -> Result<Connection, Fault> {
     let absent = || -> Result<(), Fault> {
-        if if_absent != IfAbsent::Replace && !Shelf::LATTICES.names(root)?.is_empty() {
+        if if_absent != IfAbsent::Draft && !Shelf::LATTICES.names(root)?.is_empty() {
             return Err(Error::damaged_catalogue(root, "it is missing or empty").into());
         }
         let missing = format!(
@@ -73,11 +77,12 @@ pub(crate) fn connect(root: &Path, if_absent: IfAbsent) -> Result<Connection, Fa
         if if_absent == IfAbsent::Fail { Err(Error::new(ErrorKind::Missing, missing).into()) } else { Ok(()) }
     };
     let mut flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-    if !root.join(FILE).try_exists()? {
+    let path = root.join(if if_absent == IfAbsent::Draft { DRAFT } else { FILE });
+    if !path.try_exists()? {
         absent()?;
         flags |= OpenFlags::SQLITE_OPEN_CREATE;
     }
-    let mut connection = Connection::open_with_flags(root.join(FILE), flags)?;
+    let mut connection = Connection::open_with_flags(path, flags)?;
     connection.busy_timeout(PATIENCE)?;
     connection.pragma_update(None, "secure_delete", true)?;
     let version = |connection: &Connection| {
@@ -118,7 +123,7 @@ pub(crate) fn source_at(location: &[u8]) -> Source {
     Source::parse(location.to_os_str_lossy())
 }
 
-/// A new row of `recordings`. As JSON it is also its lattice's label, from which it can be recovered.
+/// A new row of `recordings`. It is also in its lattice's label, from which it can be recovered.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Row {
     pub id: String,
@@ -205,6 +210,10 @@ fn read(row: &rusqlite::Row) -> rusqlite::Result<Archived> {
         aired: aired.and_then(|(millis, zone)| Aired::restore(millis, zone, has_clock)),
         is_superseded: row.get(16)?,
     })
+}
+
+pub(crate) fn set_verified(connection: &Connection, id: &str, stamp: Option<&str>) -> rusqlite::Result<()> {
+    connection.execute("UPDATE recordings SET verified = ? WHERE id = ?", (stamp, id)).map(drop)
 }
 
 pub(crate) fn set_station(connection: &Connection, id: &str, station: Option<&str>) -> rusqlite::Result<()> {

@@ -1,16 +1,14 @@
 //! Verifies an archive, and mends what can be mended without listening again.
 
-use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
+use earmark_audio::Source;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use crate::catalogue::{self, IfAbsent, Row};
-use crate::disk::{self, Lock, Shelf, fresh_name};
-use crate::{Archive, Archived, Error, ErrorKind};
+use crate::disk::{Lock, Shelf};
+use crate::{Archive, Archived, Error, ErrorKind, catalogue};
 
 /// What kind of thing a check found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -21,6 +19,8 @@ pub enum FindingKind {
     Damaged,
     /// A recording's media has gone or changed. It can be searched, but not clipped.
     NoMedia,
+    /// A file that was to be indexed could not be heard at all.
+    Unheard,
     /// The catalogue, or its row for a lattice, was made again.
     Recovered,
 }
@@ -59,7 +59,8 @@ impl Archive {
     /// again. A catalogue that is damaged or lost is made again too, from the lattices.
     pub fn check(path: impl AsRef<Path>) -> Result<Report, Error> {
         let (path, mut findings) = (path.as_ref(), Vec::new());
-        let archive = match Self::open(path).and_then(Self::with_sound_catalogue) {
+        let (archive, adopted) = match Self::open(path).and_then(Self::with_sound_catalogue) {
+            Ok(archive) => (archive.clone(), archive.adopt_strays()?),
             Err(error) if error.kind() == ErrorKind::Damaged => {
                 let message = "the catalogue was damaged or lost, and has been made again. Aliases, edits and \
                     moves may be missing from it; any damaged file is kept beside it";
@@ -68,25 +69,39 @@ impl Archive {
                     recording: None,
                     message: message.to_owned(),
                 });
-                Self::with_new_catalogue(path)?
+                let adopted = Self::replace_catalogue(path)?;
+                (Self::open(path)?, adopted)
             }
-            opened => opened?,
+            Err(error) => return Err(error),
         };
+        archive.revisit(&adopted)?;
         archive.sweep()?;
-        findings.extend(archive.adopt_strays()?);
-        let mut report = archive.verify_all()?;
-        findings.append(&mut report.findings);
-        for recording in archive
-            .listing()?
-            .iter()
-            .filter(|recording| recording.sha256.is_some() && !recording.is_superseded)
-        {
-            findings.extend(
-                archive.media(recording).err().map(|error| finding(FindingKind::NoMedia, recording, error)),
-            );
+        for recording in adopted {
+            let message = format!("{}: recovered from its lattice", recording.source);
+            findings.push(finding(FindingKind::Recovered, &Arc::new(recording), message));
         }
+        let mut report = archive.verify_all()?;
+        for recording in report.findings.iter().filter_map(|finding| finding.recording.as_ref()) {
+            archive.write(|connection| Ok(catalogue::set_verified(connection, &recording.id, None)?))?;
+        }
+        findings.append(&mut report.findings);
+        findings.extend(archive.missing_media()?);
         archive.rebuild_index()?;
         Ok(Report { findings, ..report })
+    }
+
+    fn missing_media(&self) -> Result<Vec<Finding>, Error> {
+        let listing = self.listing()?;
+        let files = listing.iter().filter(|recording| recording.sha256.is_some() && !recording.is_superseded);
+        let gone = files.filter_map(|recording| {
+            Some(finding(FindingKind::NoMedia, recording, self.media(recording).err()?))
+        });
+        let unheard = self.unheard()?.into_iter().map(|(source, problem)| {
+            let is_ours = matches!(&source, Source::File(path) if Shelf::LATTICES.holds(self.path(), path));
+            let kind = if is_ours { FindingKind::Damaged } else { FindingKind::Unheard };
+            Finding { kind, recording: None, message: format!("{source}: {problem}") }
+        });
+        Ok(gone.chain(unheard).collect())
     }
 
     pub(crate) fn verify_all(&self) -> Result<Report, Error> {
@@ -107,65 +122,6 @@ impl Archive {
         self.listing()?;
         self.aliases()?;
         Ok(self)
-    }
-
-    fn with_new_catalogue(root: &Path) -> Result<Self, Error> {
-        let damaged = root.join(format!("damaged-{:016x}.sqlite", fresh_name()));
-        let was_there = root.join(catalogue::FILE).exists();
-        if was_there {
-            fs::rename(root.join(catalogue::FILE), &damaged).map_err(|error| Error::storage(root, error))?;
-        }
-        let archive = Self::connect(root, IfAbsent::Replace)?;
-        // Whatever can still be read is newer than the lattices' labels. The rest is expected to fail.
-        archive.read(|connection| {
-            if was_there && connection.execute("ATTACH ? AS old", [damaged.to_string_lossy()]).is_ok() {
-                for table in ["recordings", "files", "aliases", "trash"] {
-                    let _ = connection.execute(
-                        &format!("INSERT OR IGNORE INTO main.{table} SELECT * FROM old.{table}"),
-                        [],
-                    );
-                }
-                connection.execute("DETACH old", [])?;
-            }
-            Ok(())
-        })?;
-        Ok(archive)
-    }
-
-    /// Lists the lattices that the catalogue lacks: it was lost, or a writer died before it could.
-    fn adopt_strays(&self) -> Result<Vec<Finding>, Error> {
-        self.write(|connection| {
-            let mut listed: FxHashSet<_> =
-                catalogue::lattices_in(connection, "recordings")?.into_iter().collect();
-            listed.extend(catalogue::lattices_in(connection, "trash")?);
-            let mut findings = Vec::new();
-            for name in Shelf::LATTICES.names(self.path())?.into_iter().filter(|name| !listed.contains(name))
-            {
-                let path = Shelf::LATTICES.path(self.path(), name);
-                let row = self
-                    .open_lattice(name)
-                    .ok()
-                    .and_then(|lattice| serde_json::from_str::<Row>(lattice.label()).ok());
-                let Some(row) = row else {
-                    let message = format!(
-                        "{}: damaged, and not in the catalogue; index its recording again, and delete it",
-                        path.display()
-                    );
-                    findings.push(Finding { kind: FindingKind::Damaged, recording: None, message });
-                    continue;
-                };
-                if catalogue::by_id(connection, &row.id)?.is_some_and(|known| self.verify(&known).is_ok()) {
-                    disk::delete(&path)?;
-                    continue;
-                }
-                row.save(connection, name)?;
-                let recovered = catalogue::by_id(connection, &row.id)?.map(Arc::new);
-                findings.extend(recovered.map(|it| {
-                    finding(FindingKind::Recovered, &it, format!("{}: recovered from its lattice", it.source))
-                }));
-            }
-            Ok(findings)
-        })
     }
 }
 

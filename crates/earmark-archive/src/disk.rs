@@ -128,6 +128,10 @@ impl Shelf {
         root.join(self.folder).join(format!("{name:016x}.{}", self.ending))
     }
 
+    pub fn holds(self, root: &Path, path: &Path) -> bool {
+        path.starts_with(root) && path.extension().is_some_and(|ending| ending == self.ending)
+    }
+
     /// In rising order.
     pub fn names(self, root: &Path) -> io::Result<Vec<u64>> {
         let entries = match fs::read_dir(root.join(self.folder)) {

@@ -9,15 +9,13 @@ use rusqlite::Connection;
 
 use crate::catalogue::{self, location_of};
 use crate::media::located;
-use crate::{Archive, Archived, Details, Error};
-
-/// An id may be cut to this many digits.
-const SHORTEST_ID: usize = 6;
+use crate::{Archive, Archived, Error};
 
 impl Archive {
     /// The recordings that `name` stands for: an id or its start, a URL, a path, or a folder that
-    /// holds them. The media need not exist. It is an error if there are none.
-    pub fn named(&self, name: impl AsRef<OsStr>) -> Result<Vec<Arc<Archived>>, Error> {
+    /// holds them. The media need not exist. A path takes in `superseded` ones only if asked. It is an
+    /// error if there are none.
+    pub fn named(&self, name: impl AsRef<OsStr>, superseded: bool) -> Result<Vec<Arc<Archived>>, Error> {
         let (text, source) = (name.as_ref().to_string_lossy(), Source::parse(&name));
         let select = |condition, value: &dyn rusqlite::ToSql| {
             self.read(|connection| catalogue::select(connection, condition, [value]))
@@ -27,26 +25,31 @@ impl Archive {
             Source::File(path) => {
                 let path =
                     if path.is_dir() { path.canonicalize().unwrap_or(located(path)) } else { located(path) };
-                let below = "location > ?1 AND substr(location, 1, length(?1)) = ?1 AND location < unhex(hex(?1) || 'ffff')";
+                let below = "location > ?1 AND location < unhex(hex(?1) || 'ffff')";
                 let mut found = select("location = ?", &location_of(&Source::File(path.clone())))?;
                 found.extend(select(below, &location_of(&Source::File(path.join(""))))?);
                 found
             }
             _ => select("location = ?", &location_of(&source))?,
         };
-        if found.is_empty() {
-            found.extend(self.recall(&source, None)?);
-        }
-        if found.is_empty() && text.len() >= SHORTEST_ID {
-            found = select("id >= ?1 AND id < ?1 || '~'", &text.to_lowercase())?;
-            if found.len() > 1 {
-                return Err(Error::usage(format!("{text} begins {} ids; give more of it", found.len())));
-            }
+        let has_any = !found.is_empty();
+        found.retain(|recording| superseded || !recording.is_superseded);
+        if !has_any && !source.is_regular_file() {
+            found.extend(self.with_id(&text)?);
         }
         if found.is_empty() {
-            return Err(Error::usage(format!(
-                "{source} is not in the archive; `earmark list` shows what is"
-            )));
+            return Err(Error::usage(match self.recall(&source, None)? {
+                _ if has_any => {
+                    format!("{source} has only superseded recordings; pass --superseded to take them")
+                }
+                Some(same) => format!(
+                    "{source} is in the archive as {}; name that, or its id, {}",
+                    same.source, same.id
+                ),
+                None => format!(
+                    "{source} is not a path in the archive, nor six or more digits of an id; see `earmark list`"
+                ),
+            }));
         }
         Ok(found.into_iter().map(Arc::new).collect())
     }
@@ -68,16 +71,14 @@ impl Archive {
         self.finish_index()
     }
 
-    /// Gives each recording exactly these details, and returns them as they then stand.
-    pub fn edit(&self, changes: &[(Arc<Archived>, Details)]) -> Result<Vec<Archived>, Error> {
+    /// Saves the station and time of each of `recordings`.
+    pub fn edit(&self, recordings: &[Archived]) -> Result<(), Error> {
         self.write(|connection| {
-            let mut edited = Vec::new();
-            for (recording, Details { station, aired }) in changes {
-                catalogue::set_station(connection, &recording.id, station.as_deref())?;
-                catalogue::set_aired(connection, &recording.id, aired.as_ref())?;
-                edited.extend(catalogue::by_id(connection, &recording.id)?);
+            for Archived { id, station, aired, .. } in recordings {
+                catalogue::set_station(connection, id, station.as_deref())?;
+                catalogue::set_aired(connection, id, aired.as_ref())?;
             }
-            Ok(edited)
+            Ok(())
         })
     }
 

@@ -1,13 +1,14 @@
-//! Taking a recording in, and keeping track of the files that hold it.
+//! Taking a recording in.
 
 use earmark_audio::{Source, Span};
 use earmark_lattice::{Block, Coverage, LatticeWriter};
-use rusqlite::Connection;
+use jiff::Timestamp;
 
 use crate::catalogue::{self, Row, location_of};
 use crate::disk::{Partial, Shelf, fresh_name};
-use crate::error::Fault;
-use crate::media::{id_from, sha256_of};
+use crate::media::{id_from, sha256_of, stamp_of};
+use crate::recovery::Label;
+use crate::whereabouts::Sighting;
 use crate::{Aired, Archive, Archived, Details, Error, ErrorKind, Media};
 
 /// What taking a source in did.
@@ -49,6 +50,8 @@ pub struct Taken {
     pub outcome: Outcome,
     /// The recordings that its file used to hold, and that no known file now does.
     pub superseded: Vec<Archived>,
+    /// Whether it kept a station or time that is not the one given.
+    pub has_other_details: bool,
 }
 
 /// How the hearing of a [`Draft`] went.
@@ -93,7 +96,7 @@ impl Draft {
         if media.has_changed() {
             return Err(refuse("it changed while it was being heard; index it again when it is complete"));
         }
-        let (row, mut file) = archive.worded(|| {
+        let (label, file) = archive.worded(|| {
             let id = match media.id(heard.track) {
                 Some(id) => id,
                 None => id_from(&sha256_of(writer.out().reopen()?)?, heard.track),
@@ -117,42 +120,57 @@ impl Draft {
                 has_clock,
             };
             writer.vocabularies().iter().try_for_each(|vocabulary| archive.keep_vocabulary(vocabulary))?;
-            let mut file = writer.finish(serde_json::to_string(&row).expect("a row is plain data"))?;
+            let label = Label { made: Timestamp::now(), is_redo: heard.is_redo, row };
+            let mut file = writer.finish(serde_json::to_string(&label).expect("a label is plain data"))?;
             file.sync()?;
-            Ok((row, Some(file)))
+            Ok((label, file))
         })?;
 
-        let whereabouts = archive.whereabouts(&row.id, media)?;
+        let (id, name) = (&label.row.id, fresh_name());
+        let sighting = Sighting::new(&archive, id, media)?;
         archive.write(|connection| {
-            let earlier = catalogue::by_id(connection, &row.id)?;
-            // Another writer may have got there first, and a redo that was cut short is no gain.
-            let is_better = |earlier: &Archived| {
-                (heard.is_redo && !row.is_interrupted)
-                    || (earlier.is_interrupted && (!row.is_interrupted || last.span.end > earlier.span().end))
-                    || archive.verify(earlier).is_err()
-            };
-            let file = file.take().filter(|_| earlier.as_ref().is_none_or(is_better));
+            let earlier = catalogue::by_id(connection, id)?;
+            let has_changed = |earlier: &Archived| !earlier.is_interrupted && earlier.span().end != last.span.end;
+            if media.content.is_none() && !label.row.is_interrupted && earlier.as_ref().is_some_and(has_changed) {
+                let problem = "it now holds another recording, and the one heard before is kept; save this as a file \
+                    and index that, or remove the old one first";
+                return Err(refuse(problem).into());
+            }
+            let file = Some(file)
+                .filter(|_| earlier.as_ref().is_none_or(|earlier| label.improves_on(earlier, &archive)));
             let outcome =
                 file.is_some().then_some(if earlier.is_some() { Outcome::Redone } else { Outcome::Added });
             if let Some(file) = file {
-                let name = fresh_name();
-                file.keep(&Shelf::LATTICES.path(archive.path(), name))?;
-                row.save(connection, name)?;
+                let path = Shelf::LATTICES.path(archive.path(), name);
+                file.keep(&path)?;
+                label.row.save(connection, name)?;
+                catalogue::set_verified(connection, id, Some(&stamp_of(&path.metadata()?)))?;
             }
-            let taken = settle(connection, &row.id, media, details, &whereabouts)?;
+            let taken = sighting.record(connection, details)?;
             Ok(Taken { outcome: outcome.unwrap_or(taken.outcome), ..taken })
         })
     }
 }
 
-/// For each recording that some media concerns, by id: where its own media is, if anywhere.
-type Whereabouts = Vec<(String, Option<Source>)>;
-
 impl Archive {
-    /// Whether audio track `track` of `media` is here, and need not be heard again.
+    /// Whether audio track `track` of `media` is here, and need not be heard again. Its lattice is
+    /// read only if that has been touched, or found damaged, since it was last verified here.
     pub fn has_heard(&self, media: &Media, track: usize) -> Result<bool, Error> {
         let Some(id) = media.id(track) else { return Ok(false) };
-        Ok(self.recording(&id)?.is_some_and(|known| self.is_complete(&known)))
+        let Some(known) = self.recording(&id)?.filter(|known| !known.is_interrupted) else {
+            return Ok(false);
+        };
+        let Ok(file) = Shelf::LATTICES.path(self.path(), known.lattice).metadata() else { return Ok(false) };
+        let stamp = stamp_of(&file);
+        let is_verified = "SELECT EXISTS (SELECT * FROM recordings WHERE verified = ? AND id = ?)";
+        if self.read(|connection| connection.query_row(is_verified, (&stamp, &id), |row| row.get(0)))? {
+            return Ok(true);
+        }
+        let is_sound = self.verify(&known).is_ok();
+        if is_sound {
+            self.write(|connection| Ok(catalogue::set_verified(connection, &id, Some(&stamp))?))?;
+        }
+        Ok(is_sound)
     }
 
     /// Whether the hearing of `recording` was not interrupted, and its lattice is sound. This reads that.
@@ -169,69 +187,7 @@ impl Archive {
     /// Notes that `media` holds a recording that the archive has. That gets any `details` that it lacks.
     pub fn meet(&self, media: &Media, track: usize, details: &Details) -> Result<Taken, Error> {
         let id = media.id(track).unwrap_or_default();
-        let whereabouts = self.whereabouts(&id, media)?;
-        self.write(|connection| settle(connection, &id, media, details, &whereabouts))
+        let sighting = Sighting::new(self, &id, media)?;
+        self.write(|connection| sighting.record(connection, details))
     }
-
-    /// Looks for media, which can mean reading it, and so is done before the catalogue is locked.
-    fn whereabouts(&self, id: &str, media: &Media) -> Result<Whereabouts, Error> {
-        let Some(sha256) = media.sha256() else { return Ok(Vec::new()) };
-        let condition =
-            "(id = ?1 AND location != ?2) OR (location = ?2 AND sha256 != ?3 AND NOT is_superseded)";
-        let values = (id, location_of(&media.source), sha256);
-        let concerned = self.read(|connection| catalogue::select(connection, condition, values))?;
-        Ok(concerned
-            .into_iter()
-            .map(|recording| (recording.id.clone(), self.media(&recording).ok()))
-            .collect())
-    }
-}
-
-/// Brings the catalogue up to date with the fact that `media` holds the recording `id`.
-fn settle(
-    connection: &Connection,
-    id: &str,
-    media: &Media,
-    details: &Details,
-    whereabouts: &Whereabouts,
-) -> Result<Taken, Fault> {
-    let gone = || {
-        Error::new(ErrorKind::Media, format!("{}: it is not in the archive; index it again", media.source))
-    };
-    let before = catalogue::by_id(connection, id)?.ok_or_else(gone)?;
-    let place = |id: &str, source: &Source| {
-        let update = "UPDATE recordings SET location = ?1, is_superseded = 0
-            WHERE id = ?2 AND (location != ?1 OR is_superseded)";
-        connection.execute(update, (location_of(source), id))
-    };
-    let (mut outcome, mut superseded) = (Outcome::Unchanged, Vec::new());
-    if let Some(content) = &media.content {
-        let upsert = "INSERT INTO files VALUES (?1, ?2, ?3)
-            ON CONFLICT DO UPDATE SET stamp = ?2, sha256 = ?3 WHERE stamp != ?2 OR sha256 != ?3";
-        connection.execute(upsert, (location_of(&media.source), &content.stamp, &content.sha256))?;
-        for (other, found) in whereabouts.iter().filter(|(other, _)| other != id) {
-            if let Some(copy) = found {
-                place(other, copy)?;
-            } else {
-                connection.execute("UPDATE recordings SET is_superseded = 1 WHERE id = ?", [other])?;
-                superseded.extend(catalogue::by_id(connection, other)?);
-            }
-        }
-        let own = whereabouts.iter().find(|(other, _)| other == id).map(|(_, found)| found.as_ref());
-        outcome = match own {
-            _ if before.source == media.source => Outcome::Unchanged,
-            Some(found) if found != Some(&before.source) => Outcome::Moved(before.source.clone()),
-            _ => Outcome::Copied,
-        };
-        place(id, if outcome == Outcome::Copied { &before.source } else { &media.source })?;
-    }
-    // A file that is written over is from the same station, but seldom from the same time.
-    let station = details.station.as_deref().or(superseded.iter().find_map(|old| old.station.as_deref()));
-    if before.station.is_none() && station.is_some() {
-        catalogue::set_station(connection, id, station)?;
-    }
-    if before.aired.is_none() && details.aired.is_some() {
-        catalogue::set_aired(connection, id, details.aired.as_ref())?;
-    }
-    Ok(Taken { recording: catalogue::by_id(connection, id)?.ok_or_else(gone)?, outcome, superseded })
 }

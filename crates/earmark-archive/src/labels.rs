@@ -47,19 +47,17 @@ impl Labels {
         Ok(())
     }
 
-    /// The details that these would give `recording`, with those that they say nothing of kept. A
-    /// time zone alone keeps the reading of the clock, and changes the zone that it was read in.
-    pub fn applied_to(&self, recording: &Archived) -> Result<Details, Error> {
+    /// `recording` as these would have it, with whatever they say nothing of kept. A time zone alone
+    /// keeps the reading of the clock, and changes the zone that it was read in.
+    pub fn applied_to(&self, recording: &Archived) -> Result<Archived, Error> {
         let zone = recording.aired.as_ref().map(|aired| aired.start.time_zone());
         let (Details { station, aired }, misfit) = self.details(&recording.source, zone);
         let kept = recording
             .aired
             .as_ref()
             .map(|aired| self.timezone.as_ref().map_or(aired.clone(), |zone| aired.read_in(zone)));
-        misfit.map_or(
-            Ok(Details { station: station.or(recording.station.clone()), aired: aired.or(kept) }),
-            Err,
-        )
+        let (station, aired) = (station.or(recording.station.clone()), aired.or(kept));
+        misfit.map_or(Ok(Archived { station, aired, ..recording.clone() }), Err)
     }
 
     /// The details of `source`, and why the pattern gave none, if it did not. `zone` is that of a

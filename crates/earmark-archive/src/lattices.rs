@@ -24,7 +24,7 @@ impl Archive {
         let unreadable = move |cause: ReadError| {
             let fix = match source {
                 Source::Stdin => "restore it from a backup",
-                _ => "index the recording again, or restore that file from a backup",
+                _ => "run `earmark check` and index the recording again, or restore that file from a backup",
             };
             let message =
                 format!("{source}: cannot read what was heard, in {}: {cause}; {fix}", path.display());

@@ -17,9 +17,12 @@ mod intake;
 mod labels;
 mod lattices;
 mod media;
+mod recovery;
 mod search;
 mod selection;
+mod unheard;
 mod when;
+mod whereabouts;
 
 pub use archive::Archive;
 pub use archived::Archived;

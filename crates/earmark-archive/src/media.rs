@@ -1,5 +1,6 @@
 //! Knowing a file by its content, without reading it again each time.
 
+use std::cmp::Reverse;
 use std::fs::{File, Metadata};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -103,7 +104,7 @@ pub(crate) fn located(path: &Path) -> PathBuf {
 
 /// Differs whenever the file may have. A program can set the time of writing back, but on Unix
 /// not that of the last change.
-fn stamp_of(file: &Metadata) -> String {
+pub(crate) fn stamp_of(file: &Metadata) -> String {
     #[cfg(unix)]
     let time = {
         use std::os::unix::fs::MetadataExt;
@@ -142,12 +143,15 @@ impl Archive {
     pub fn recall(&self, source: &Source, track: Option<usize>) -> Result<Option<Archived>, Error> {
         let Source::File(path) = source else { return Ok(None) };
         let Ok(file) = path.metadata() else {
-            let (location, id) = (location_of(&Source::File(located(path))), path.to_string_lossy());
-            let condition = "(location = ? AND NOT is_superseded) OR id = ?";
-            let found = self.read(|connection| catalogue::select(connection, condition, (location, id)))?;
+            let (condition, location) =
+                ("location = ? AND NOT is_superseded", location_of(&Source::File(located(path))));
+            let mut found = self.read(|connection| catalogue::select(connection, condition, [location]))?;
+            found.extend(self.with_id(&path.to_string_lossy())?);
+            found.retain(|recording| track.is_none_or(|track| track == recording.track));
+            // Of those that the path has held, the latest; and of its tracks, the first.
             return Ok(found
                 .into_iter()
-                .find(|recording| track.is_none_or(|track| track == recording.track)));
+                .max_by_key(|recording| (Reverse(recording.track), recording.number)));
         };
         let has_size = "SELECT EXISTS (SELECT * FROM recordings WHERE size = ?)";
         if !self
@@ -168,20 +172,29 @@ impl Archive {
             (None, Source::Url(_)) => return Ok(recording.source.clone()),
             _ => return refuse("it was indexed from a pipe, so its media was not kept"),
         };
-        let copies = self.read(|connection| {
-            let mut select = connection.prepare_cached("SELECT path FROM files WHERE sha256 = ?")?;
-            select
-                .query_map([sha256], |row| Ok(source_at(row.get_ref(0)?.as_blob()?)))?
-                .collect::<Result<Vec<_>, _>>()
-        })?;
-        let holds_it =
-            |source: &Source| self.examine(source).is_ok_and(|media| media.sha256() == Some(sha256));
-        match [recording.source.clone()].into_iter().chain(copies).find(holds_it) {
+        if self.holds(&recording.source, sha256) {
+            return Ok(recording.source.clone());
+        }
+        match self.copy_of(recording)? {
             Some(source) => Ok(source),
             None if recording.source.is_regular_file() => refuse(
                 "the file has changed since it was heard; index it again, or index a copy of the earlier one",
             ),
             None => refuse("the media has gone; if it was moved, index it in its new place"),
         }
+    }
+
+    pub(crate) fn holds(&self, source: &Source, sha256: &str) -> bool {
+        self.examine(source).is_ok_and(|media| media.sha256() == Some(sha256))
+    }
+
+    /// Another file that was indexed as `recording`, and still holds it.
+    pub(crate) fn copy_of(&self, recording: &Archived) -> Result<Option<Source>, Error> {
+        let Some(sha256) = &recording.sha256 else { return Ok(None) };
+        let files: Vec<Source> = self.read(|connection| {
+            let mut select = connection.prepare_cached("SELECT path FROM files WHERE sha256 = ?")?;
+            select.query_map([sha256], |row| Ok(source_at(row.get_ref(0)?.as_blob()?)))?.collect()
+        })?;
+        Ok(files.into_iter().find(|file| *file != recording.source && self.holds(file, sha256)))
     }
 }

@@ -35,6 +35,10 @@ pub struct Scope {
     pub partly_heard: usize,
     /// How many recordings it leaves out only because they have no date.
     pub undated: usize,
+    /// How many it leaves out only because their files have been written over.
+    pub superseded: usize,
+    /// How many files could not be heard at all. Their stations and times are not known.
+    pub unheard: usize,
     /// The models that heard those that it chooses.
     pub models: BTreeSet<String>,
     /// The stations that it names and no recording has.
@@ -97,7 +101,8 @@ impl Selection {
 impl Archive {
     /// What `selection` covers. Tell users of it, or "no hits" may hide "did not listen".
     pub fn scope(&self, selection: &Selection) -> Result<Scope, Error> {
-        let mut scope = Scope::default();
+        let mut scope = Scope { unheard: self.unheard()?.len(), ..Scope::default() };
+        let with_superseded = Selection { superseded: true, ..selection.clone() };
         let note =
             |known: &mut BTreeSet<String>, name: &String| known.contains(name) || known.insert(name.clone());
         for recording in self.listing()?.iter() {
@@ -111,8 +116,12 @@ impl Archive {
                 note(&mut scope.models, &recording.model);
             } else if recording.aired.is_none() && selection.has_apart_from_time(recording) {
                 scope.undated += 1;
+            } else if recording.is_superseded && with_superseded.span_of(recording).is_some() {
+                scope.superseded += 1;
             }
         }
+        let mut seen = BTreeSet::new();
+        scope.stations.retain(|name| seen.insert(station_key(name).collect::<String>()));
         let is_unknown = |name: &&String| scope.stations.iter().all(|known| !is_same_station(known, name));
         scope.unknown_stations = selection.stations.iter().filter(is_unknown).cloned().collect();
         Ok(scope)

@@ -15,6 +15,8 @@ const PRE_ROLL: Length = Length::from_millis(15_000);
 /// Added to the copy's timestamps. ffmpeg would shift them all if one were negative.
 const OFFSET: Length = Length::from_millis(10_000);
 
+const WRITE_FAULTS: [&str; 4] = ["No space left", "Error writing", "Error closing", "_write_frame"];
+
 /// What kind of file a clip is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -80,7 +82,7 @@ pub fn cut(
         // Some versions of ffmpeg exit with 0 though the disk is full.
         match log
             .lines()
-            .find(|line| line.contains("No space left"))
+            .find(|line| WRITE_FAULTS.iter().any(|sign| line.contains(sign)))
             .or(log.lines().last().filter(|_| !ran.status.success()))
         {
             None if ran.status.success() => Ok(()),

@@ -1,27 +1,21 @@
-//! Cuts passages out as audio or video, each with a small file that says what it is.
+//! Gathers passages into clips, and finds the media and the words for them.
 
 use std::collections::HashMap;
-use std::fs;
-use std::io::{self, Write};
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use earmark_archive::{Archive, Archived, Media};
-use earmark_audio::{ClipType, Decoder, Length, MediaInfo, Source, Span, Time};
+use earmark_archive::{Archive, Media};
+use earmark_audio::{ClipType, Decoder, Length, Source, Span, Time};
 use earmark_lattice::{Word, WordReader};
-use serde::Serialize;
-use serde_json::Value;
 
+use crate::cutter::Cutter;
 use crate::listening::Listening;
 use crate::passage::Origin;
 use crate::reading::Job;
-use crate::records::Whence;
-use crate::{Engine, Error, ErrorKind, Event, Input, Passage};
+use crate::{Clip, Engine, Error, ErrorKind, Event, Input, Passage};
 
 /// Heard beyond each end of a clip, so that a word on the edge is whole.
 const MARGIN: Length = Length::from_millis(3000);
-/// Bytes of a recording's name that a clip's name keeps.
-const LONGEST_STEM: usize = 120;
 
 /// How to cut. Start from [`Default`] and set the fields that matter.
 #[derive(Clone, Debug)]
@@ -44,53 +38,6 @@ impl Default for ClipOptions {
         let [lead, tail, merge] = [5000, 5000, 2000].map(Length::from_millis);
         Self { lead, tail, merge, kind: None, folder: "clips".into() }
     }
-}
-
-/// A clip that was cut. It serialises as `earmark clip` prints it.
-#[derive(Clone, Debug, Default, Serialize)]
-#[non_exhaustive]
-pub struct Clip {
-    /// Its path.
-    pub clip: String,
-    /// The path of the file beside it.
-    pub notes: String,
-    /// The path or URL that it was cut from.
-    pub recording: String,
-    /// Where it lies in that.
-    #[serde(flatten)]
-    pub span: Span,
-    /// How many passages it holds.
-    pub passages: usize,
-    #[serde(flatten)]
-    whence: Whence,
-}
-
-/// The file beside a clip.
-#[derive(Serialize)]
-struct Notes<'a> {
-    recording: String,
-    sha256: Option<&'a str>,
-    track: usize,
-    #[serde(flatten)]
-    span: Span,
-    #[serde(flatten)]
-    whence: &'a Whence,
-    transcript: String,
-    transcript_note: String,
-    hits: Vec<&'a Value>,
-}
-
-/// One recording, ready to be cut.
-struct Cutter {
-    source: Source,
-    info: MediaInfo,
-    archived: Option<Archived>,
-    sha256: Option<String>,
-    /// Those near its passages.
-    words: Vec<Word>,
-    model: String,
-    /// Where its audio ends, or some time after its last passage.
-    end: Time,
 }
 
 impl Engine {
@@ -172,11 +119,27 @@ impl Engine {
         let stored =
             archived.clone().filter(|archived| archive.is_some_and(|archive| archive.is_complete(archived)));
         let model = stored.as_ref().map_or(self.model(), |stored| &stored.model).to_owned();
-        let choose = move |source: Source| {
-            Ok(stored.clone().map_or(Job::Hear(source.clone(), None), |stored| Job::Replay(source, stored)))
-        };
-        let (mut reader, mut words, mut end) = (WordReader::default(), Vec::new(), Time::ZERO);
-        for event in Listening::start(self, vec![Ok(source.clone())], &input, choose) {
+        let is_stored_url = stored.is_some() && sha256.is_none();
+        let job =
+            stored.map_or(Job::Hear(source.clone(), None), |stored| Job::Replay(source.clone(), stored));
+        let (words, end) = self.words(job, &source, &input)?;
+        // An address has no hash, so only listening can show that it holds what it did.
+        if is_stored_url
+            && !are_alike(&words, &self.words(Job::Hear(source.clone(), None), &source, &input)?.0)
+        {
+            return Err(refuse(
+                "it no longer holds what was heard there, so these hits cannot be cut".to_owned(),
+            ));
+        }
+        Ok(Cutter { source, info, archived, sha256, words, model, end })
+    }
+
+    /// The words of `source` in the spans that `input` wants, and where listening ended.
+    fn words(&self, job: Job, source: &Source, input: &Input) -> Result<(Vec<Word>, Time), Error> {
+        let (mut reader, mut words, mut end, mut job) =
+            (WordReader::default(), Vec::new(), Time::ZERO, Some(job));
+        let choose = move |_| Ok(job.take().expect("there is one source"));
+        for event in Listening::start(self, vec![Ok(source.clone())], input, choose) {
             match event {
                 Ok(Event::Found(_, block)) => {
                     words.extend(reader.push_block(&block));
@@ -187,90 +150,15 @@ impl Engine {
             }
         }
         words.extend(reader.flush());
-        Ok(Cutter { source, info, archived, sha256, words, model, end })
+        Ok((words, end))
     }
 }
 
-impl Cutter {
-    fn cut(&self, padded: Span, passages: &[Passage], options: &ClipOptions) -> Result<Clip, Error> {
-        let refuse = |problem: String| Error::new(ErrorKind::NotCut, format!("{}: {problem}", self.source));
-        if let Some(late) = passages.iter().find(|passage| passage.span.start >= self.end) {
-            return Err(refuse(format!("{} is past the end of its audio, {}", late.span.start, self.end)));
-        }
-        let first = self.words.partition_point(|word| word.span.end <= padded.start);
-        let words =
-            &self.words[first..self.words.partition_point(|word| word.span.start < padded.end).max(first)];
-        let whole_words = words.iter().fold(padded, |span, word| {
-            Span::new(span.start.min(word.span.start), span.end.max(word.span.end))
-        });
-        let span = whole_words.within(Span::new(Time::ZERO, self.end));
-        if span.length() == Length::ZERO {
-            return Err(refuse(format!(
-                "the clip at {} would be empty; give it a --lead or a --tail",
-                span.start
-            )));
-        }
-        let whence = Whence::new(self.archived.as_ref(), span.start, None);
-        let notes = Notes {
-            recording: self.source.to_string(),
-            sha256: self.sha256.as_deref(),
-            track: self.info.track,
-            span,
-            whence: &whence,
-            transcript: words.iter().map(|word| &*word.text).collect::<Vec<_>>().join(" "),
-            transcript_note: format!(
-                "Machine-made by {}, and not checked. Listen before you quote it.",
-                self.model
-            ),
-            hits: passages.iter().map(|passage| &passage.line).collect(),
-        };
-        let notes = serde_json::to_string_pretty(&notes).expect("notes are plain data") + "\n";
-
-        let kind = options.kind.unwrap_or(if self.info.has_video { ClipType::Mp4 } else { ClipType::Mp3 });
-        let unwritable = |error: io::Error| {
-            refuse(format!("cannot write a clip in {}: {error}", options.folder.display()))
-        };
-        fs::create_dir_all(&options.folder).map_err(unwritable)?;
-        let [clip, beside] = self.paths(span, kind, &options.folder, &notes);
-        if !clip.exists() {
-            let (clip_draft, mut notes_draft) = (
-                draft_in(&options.folder).map_err(unwritable)?,
-                draft_in(&options.folder).map_err(unwritable)?,
-            );
-            earmark_audio::cut(&self.source, &self.info, span, kind, clip_draft.path())
-                .map_err(|error| Error::new(ErrorKind::NotCut, error))?;
-            notes_draft.write_all(notes.as_bytes()).map_err(unwritable)?;
-            notes_draft
-                .persist(&beside)
-                .and_then(|_| clip_draft.persist_noclobber(&clip))
-                .map_err(|error| unwritable(error.error))?;
-        }
-        let [clip, notes] = [clip, beside].map(|path| path.display().to_string());
-        Ok(Clip { clip, notes, recording: self.source.to_string(), span, passages: passages.len(), whence })
-    }
-
-    /// For the clip and its notes: the first names that are free, or that this same clip has.
-    fn paths(&self, span: Span, kind: ClipType, folder: &Path, notes: &str) -> [PathBuf; 2] {
-        let name = self.source.to_string();
-        let stem = earmark_eval::nist_name(
-            name.split('?').next().filter(|_| !self.source.is_regular_file()).unwrap_or(&name),
-        );
-        let stem = stem.replace(|c: char| !c.is_alphanumeric() && !"-_.".contains(c), "_");
-        let stem = stem[..stem.floor_char_boundary(LONGEST_STEM)].trim_start_matches(['-', '.']);
-        let clock = span.start.clock('.').replace(':', "-");
-        let paths = |attempt: usize| {
-            let suffix = if attempt == 1 { String::new() } else { format!("_{attempt}") };
-            let clip = format!("{stem}_{}{suffix}.{}", &clock[..clock.len() - 4], kind.ending());
-            [folder.join(&clip), folder.join(clip + ".json")]
-        };
-        let is_usable = |[clip, beside]: &[PathBuf; 2]| {
-            (!clip.exists() && !beside.exists())
-                || fs::read(beside).is_ok_and(|known| known == notes.as_bytes())
-        };
-        (1..).map(paths).find(is_usable).expect("some name is free")
-    }
-}
-
-fn draft_in(folder: &Path) -> io::Result<tempfile::NamedTempFile> {
-    tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))
+/// Whether most of the words of `before` are in `now` too, at the same times.
+fn are_alike(before: &[Word], now: &[Word]) -> bool {
+    let is_there = |word: &&Word| {
+        let later = now[now.partition_point(|other| other.span.end <= word.span.start)..].iter();
+        later.take_while(|other| other.span.start < word.span.end).any(|other| other.text == word.text)
+    };
+    4 * before.iter().filter(is_there).count() >= 3 * before.len()
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use earmark_archive::Archive;
 use earmark_audio::Source;
-use earmark_lattice::{Block, Word, WordReader, is_same_model};
+use earmark_lattice::{Block, Word, WordReader};
 use earmark_models::{LoadObserver, ModelStore, Parakeet};
 use earmark_spot::{Hit, Spotter, Terms};
 
@@ -46,7 +46,12 @@ pub struct Engine {
 impl Engine {
     /// An engine that loads its model only when something must be heard, and may so never need it.
     pub fn new(options: &EngineOptions) -> Self {
-        Self { options: Arc::new(options.clone()), workers: Arc::default() }
+        let mut options = options.clone();
+        // A folder is named in full, so that an archive cannot take another model for it.
+        if let Some(folder) = options.model.as_ref().and_then(|name| std::fs::canonicalize(name).ok()) {
+            options.model = folder.to_str().map(str::to_owned).or(options.model);
+        }
+        Self { options: Arc::new(options), workers: Arc::default() }
     }
 
     /// Loads the model now. Its first use downloads 2.4 GB; later ones need no network.
@@ -67,7 +72,7 @@ impl Engine {
         self.workers.get_or_init(start).as_ref().map_err(Error::clone)
     }
 
-    /// The name of its model.
+    /// The name of its model: a hub name, or a folder's whole path.
     pub fn model(&self) -> &str {
         self.options.model.as_deref().unwrap_or(Parakeet::DEFAULT)
     }
@@ -123,9 +128,7 @@ impl Engine {
     fn recall(&self, archive: &Archive, source: Source, track: Option<NonZeroUsize>) -> Result<Job, Error> {
         Ok(match archive.recall(&source, track.map(NonZeroUsize::get))? {
             Some(archived) if !source.is_regular_file() => Job::Replay(archived.source.clone(), archived),
-            Some(archived)
-                if is_same_model(&archived.model, self.model()) && archive.is_complete(&archived) =>
-            {
+            Some(archived) if archived.model == self.model() && archive.is_complete(&archived) => {
                 Job::Replay(source, archived)
             }
             _ => Job::Hear(source, None),

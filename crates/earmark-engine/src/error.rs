@@ -1,5 +1,7 @@
 use std::fmt;
 
+use earmark_audio::Source;
+
 /// What went wrong. The message names the file, term or model at fault, and the fix.
 #[derive(Clone, Debug)]
 pub struct Error {
@@ -34,6 +36,11 @@ impl Error {
 
     pub(crate) fn interrupted(self, is_interrupted: bool) -> Self {
         Self { is_interrupted, ..self }
+    }
+
+    /// The message without the name of `source`, to be kept with a file that may be moved.
+    pub(crate) fn without_name(&self, source: &Source) -> String {
+        self.message.replacen(&format!("{source}: "), "", 1)
     }
 
     /// Whether nothing more can be done. Other errors concern one recording.

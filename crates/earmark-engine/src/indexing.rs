@@ -31,6 +31,8 @@ pub struct Indexing {
     options: IndexOptions,
     /// Gone once it has ended.
     listening: Option<Listening>,
+    /// Those still to come. Each gives an error, or is opened.
+    sources: std::vec::IntoIter<Result<Source, Error>>,
     draft: Option<Draft>,
     /// Why the recording in hand was not wholly heard.
     fault: Option<Error>,
@@ -89,6 +91,7 @@ impl Engine {
         Ok(Indexing {
             archive: archive.clone(),
             options: options.clone(),
+            sources: sources.clone().into_iter(),
             listening: Some(Listening::start(self, sources, &input, choose)),
             draft: None,
             fault: None,
@@ -110,6 +113,7 @@ impl Indexing {
     fn take(&mut self, event: Result<Event<Block>, Error>) -> Result<(), Error> {
         match event {
             Ok(Event::Opened(recording)) => {
+                self.sources.next();
                 (self.is_open, self.draft, self.fault) = (true, None, None);
                 self.ready.push_back(Ok(Event::Opened(recording)));
             }
@@ -134,7 +138,12 @@ impl Indexing {
                 self.ready.push_back(Err(error.clone()));
                 self.fault = Some(error);
             }
-            Err(error) => return Err(error),
+            Err(error) => {
+                if let Some(Ok(source)) = self.sources.next().filter(|_| !error.is_fatal()) {
+                    self.archive.note_unheard(&source, &error.without_name(&source))?;
+                }
+                return Err(error);
+            }
         }
         Ok(())
     }
@@ -144,13 +153,17 @@ impl Indexing {
             (recording.media.as_ref().expect("indexing examines its media"), recording.info.track);
         let (details, misfit) = self.options.labels.details(&recording.source, None);
         let taken = match (self.draft.take(), self.fault.take()) {
-            (None, Some(_)) => return Ok(()),
+            (None, Some(fault)) => {
+                return Ok(self
+                    .archive
+                    .note_unheard(&recording.source, &fault.without_name(&recording.source))?);
+            }
             (None, None) => self.archive.meet(media, track, &details)?,
             (Some(draft), fault) => {
-                let is_interrupted = fault.as_ref().is_some_and(|fault| fault.is_interrupted);
-                // The file may be moved, so its name is left out.
-                let problem =
-                    fault.map(|fault| fault.to_string().replacen(&format!("{}: ", recording.source), "", 1));
+                // A download that broke off looks like a truncated file, but may be whole next time.
+                let is_download = matches!(recording.source, Source::Url(_));
+                let is_interrupted = fault.as_ref().is_some_and(|fault| fault.is_interrupted || is_download);
+                let problem = fault.map(|fault| fault.without_name(&recording.source));
                 let taken = draft.commit(
                     media,
                     Heard { track, problem, is_interrupted, is_redo: self.options.redo },

@@ -26,6 +26,7 @@
 
 mod clipping;
 mod cues;
+mod cutter;
 mod engine;
 mod error;
 mod event;
@@ -38,15 +39,16 @@ mod reading;
 mod records;
 mod workers;
 
-pub use clipping::{Clip, ClipOptions};
+pub use clipping::ClipOptions;
 pub use cues::{Cue, Cues};
+pub use cutter::Clip;
 /// Everything about archives. The commonest names are also at the top level.
 pub use earmark_archive as archive;
 pub use earmark_archive::{Archive, Archived, Mention, Order, SearchOptions, Selection};
 pub use earmark_audio::{ClipType, Length, MediaInfo, Source, Span, Time};
 /// Scoring hits against a reference.
 pub use earmark_eval as eval;
-pub use earmark_lattice::{Block, Coverage, Word, is_same_model};
+pub use earmark_lattice::{Block, Coverage, Word};
 pub use earmark_models::{LoadEvent, LoadObserver};
 pub use earmark_spot::{
     Aliases, Attempt, Calibration, DEFAULT_MIN_SCORE, Error as TermError, Evidence, Forms, Hit, Keyword,

@@ -169,6 +169,7 @@ pub struct CountRecord {
     mentions: usize,
     hours: f64,
     recordings: usize,
+    unread: usize,
 }
 
 impl CountRecord {
@@ -185,6 +186,7 @@ impl CountRecord {
             mentions: count.mentions,
             hours: hours(count.listened),
             recordings: count.recordings,
+            unread: count.unread,
         }
     }
 }

@@ -1,10 +1,12 @@
 //! Pairs hits with occurrences, one to one: the most pairs, and then the highest scores.
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::path::Path;
 
 use earmark_audio::{Span, Time};
 
-use crate::reference::is_within;
+use crate::nist::same_name;
+use crate::reference::{composed, is_within};
 use crate::{Detection, Error, Reference, TOLERANCE};
 
 /// A hit that counts.
@@ -34,19 +36,25 @@ impl<'a> Alignment<'a> {
     pub fn new(reference: &'a Reference, detections: &[Detection]) -> Result<Self, Error> {
         let (mut by_id, mut by_text) = (HashMap::new(), HashMap::<_, Vec<_>>::new());
         for (place, term) in reference.terms.iter().enumerate() {
-            by_id.insert(&*term.id, vec![place]);
-            by_text.entry(&*term.text).or_default().push(place);
+            by_id.insert(composed(&term.id), vec![place]);
+            by_text.entry(composed(&term.text)).or_default().push(place);
         }
         let (mut groups, mut outside) = (BTreeMap::<_, Vec<_>>::new(), 0);
+        let mut recordings = HashMap::new();
         for hit in detections {
             let refuse =
                 |problem| Error::new(format!("the hit of {:?} in {}", hit.term, hit.recording), problem);
-            let terms = by_text.get(&*hit.term).or(by_id.get(&*hit.term));
+            let terms =
+                by_id.get(&composed(&hit.term)).filter(|_| hit.is_id).or(by_text.get(&composed(&hit.term)));
             let terms = terms.ok_or_else(|| {
                 refuse("its term is not among those scored; give the list that was searched for")
             })?;
             match reference.channel(&hit.recording, hit.channel) {
                 Some(channel) if reference.scores(channel, hit.span) => {
+                    let known = *recordings.entry(&channel.0).or_insert(&hit.recording);
+                    if Path::new(known).parent() != Path::new(&hit.recording).parent() {
+                        return Err(same_name(known, &hit.recording));
+                    }
                     terms
                         .iter()
                         .for_each(|&term| groups.entry((term, channel.clone())).or_default().push(hit));

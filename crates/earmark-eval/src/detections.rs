@@ -14,6 +14,8 @@ use crate::{Error, kwslist};
 pub struct Detection {
     /// The term's text, or its id.
     pub term: String,
+    /// Whether that is its id.
+    pub is_id: bool,
     /// The recording's path, name or stem.
     pub recording: String,
     /// Its channel, from 1; by default its first.
@@ -29,6 +31,7 @@ pub struct Detection {
 #[derive(Deserialize)]
 struct Line {
     query: String,
+    term: Option<String>,
     recording: String,
     start: f64,
     end: f64,
@@ -42,6 +45,7 @@ pub fn read_detections(path: &Path) -> Result<Vec<Detection>, Error> {
         let (term, recording, span) = (term.to_owned(), recording.to_owned(), span_between(start, end)?);
         found.push(Detection {
             term,
+            is_id: false,
             recording,
             channel: None,
             span,
@@ -55,22 +59,28 @@ pub fn read_detections(path: &Path) -> Result<Vec<Detection>, Error> {
         Some('{') | None => {
             for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
                 let read = serde_json::from_str(line).map_err(|error| format!("not a hit as JSON ({error})"));
-                read.and_then(|Line { query, recording, start, end, score }| {
-                    take([&query, &recording, &start.to_string(), &end.to_string(), &score.to_string()])
+                read.and_then(|Line { query, term, recording, start, end, score }| {
+                    take([
+                        &term.unwrap_or(query),
+                        &recording,
+                        &start.to_string(),
+                        &end.to_string(),
+                        &score.to_string(),
+                    ])
                 })
                 .map_err(|problem| Error::new(format!("{}, line {number}", path.display()), problem))?;
             }
         }
         Some(_) => {
             // earmark's CSV guards text that looks like a formula with an apostrophe.
-            let unguarded = |cells: [&str; 5]| {
-                take(cells.map(|cell| {
+            let unguarded = |[query, recording, start, end, score, term]: [&str; 6]| {
+                take([if term.is_empty() { query } else { term }, recording, start, end, score].map(|cell| {
                     cell.strip_prefix('\'')
                         .filter(|rest| rest.starts_with(['=', '+', '-', '@']))
                         .unwrap_or(cell)
                 }))
             };
-            read_rows(&text, path, (["query", "recording", "start", "end", "score"], 5), unguarded)
+            read_rows(&text, path, (["query", "recording", "start", "end", "score", "term"], 5), unguarded)
                 .map_err(|error| Error::new(error, "hits are read from --format jsonl, csv or kwslist"))?;
         }
     }

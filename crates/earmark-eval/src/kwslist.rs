@@ -6,8 +6,8 @@ use earmark_audio::Span;
 use serde::{Deserialize, Serialize};
 
 use crate::detections::read_score;
-use crate::nist::{channel_number, span_of};
-use crate::{Detection, nist_name};
+use crate::nist::{channel_number, same_name, span_of};
+use crate::{Detection, Error, nist_name};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "kwslist")]
@@ -63,6 +63,7 @@ pub(crate) fn read(text: &str) -> Result<Vec<Detection>, String> {
             (kwid.to_owned(), hit.file.clone(), Some(channel_number(&hit.channel)?));
         Ok(Detection {
             term,
+            is_id: true,
             recording,
             channel,
             span: span_of(&hit.start, &hit.length)?,
@@ -80,6 +81,8 @@ pub(crate) fn read(text: &str) -> Result<Vec<Detection>, String> {
 #[derive(Default)]
 pub struct KwslistWriter {
     hits: HashMap<String, Vec<Hit>>,
+    /// The recording that each name stands for.
+    recordings: HashMap<String, String>,
 }
 
 /// XML has no way to write most control characters.
@@ -88,17 +91,30 @@ fn legal(text: &str) -> String {
 }
 
 impl KwslistWriter {
-    /// Takes a hit of the term whose text is `term`.
-    pub fn push(&mut self, term: &str, recording: &str, span: Span, score: f32, is_accepted: bool) {
+    /// Takes a hit of the term whose text is `term`. Two recordings cannot share a name.
+    pub fn push(
+        &mut self,
+        term: &str,
+        recording: &str,
+        span: Span,
+        score: f32,
+        is_accepted: bool,
+    ) -> Result<(), Error> {
+        let name = legal(&nist_name(recording));
+        let known = self.recordings.entry(name.clone()).or_insert_with(|| recording.to_owned());
+        if known != recording {
+            return Err(same_name(known, recording));
+        }
         let millis = span.end.millis() - span.start.millis();
         self.hits.entry(term.to_owned()).or_default().push(Hit {
-            file: legal(&nist_name(recording)),
+            file: name,
             channel: "1".to_owned(),
             start: format!("{:.3}", span.start.seconds()),
             length: format!("{:.3}", millis as f64 / 1000.0),
             score: format!("{score:.3}"),
             decision: if is_accepted { "YES" } else { "NO" }.to_owned(),
         });
+        Ok(())
     }
 
     /// The XML, with an entry for each id and text of `terms`. They share the `seconds` taken equally.

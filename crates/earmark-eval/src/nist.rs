@@ -5,10 +5,9 @@ use std::path::Path;
 
 use earmark_audio::{Length, Span, Time};
 use serde::Deserialize;
-use unicode_normalization::UnicodeNormalization;
 
 use crate::error::read_text;
-use crate::reference::Channel;
+use crate::reference::{Channel, composed};
 use crate::{Error, Reference, TOLERANCE, Term};
 
 const RTTM_TYPES: &str =
@@ -20,6 +19,13 @@ pub fn nist_name(recording: &str) -> String {
     stem.replace(char::is_whitespace, "_")
 }
 
+pub(crate) fn same_name(a: &str, b: &str) -> Error {
+    Error::new(
+        format!("{a} and {b}"),
+        "a reference knows a recording by its file's stem, and theirs is the same; rename one",
+    )
+}
+
 struct Word {
     /// As words are compared.
     text: String,
@@ -29,7 +35,7 @@ struct Word {
 }
 
 fn comparable(word: &str) -> String {
-    word.trim_matches([',', '.', ';', ':', '!', '?', '"']).replace('’', "'").to_lowercase().nfc().collect()
+    composed(&word.trim_matches([',', '.', ';', ':', '!', '?', '"']).replace('’', "'").to_lowercase())
 }
 
 /// The words of an RTTM or CTM file.
@@ -150,7 +156,7 @@ fn read_line(line: &str) -> Result<Option<((Channel, String), Word)>, String> {
     };
     let may_begin = !["frag", "fp"].iter().any(|kind| kind.eq_ignore_ascii_case(subtype));
     let word = Word { text: comparable(text), span: span_of(start, length)?, may_begin };
-    Ok(Some((((file.to_owned(), channel_number(channel)?), speaker.to_owned()), word)))
+    Ok(Some((((composed(file), channel_number(channel)?), speaker.to_owned()), word)))
 }
 
 #[derive(Deserialize)]
@@ -181,7 +187,8 @@ fn read_ecf(path: &Path, words: &Reference) -> Result<(BTreeMap<Channel, Vec<Spa
     let (mut excerpts, mut trials) = (BTreeMap::<_, Vec<_>>::new(), 0.0);
     for Excerpt { file, channel, start, length, source_type } in ecf.excerpt {
         let span = span_of(&start, &length).map_err(refuse)?;
-        let name = words.channel(&file, None).map_or_else(|| nist_name(&file), |(name, _)| name.clone());
+        let name =
+            words.channel(&file, None).map_or_else(|| nist_name(&composed(&file)), |(name, _)| name.clone());
         excerpts.entry((name, channel_number(&channel).map_err(refuse)?)).or_default().push(span);
         // Each side of a call is listed, but the call counts once.
         trials += span.length().seconds() * if source_type == "splitcts" { 0.5 } else { 1.0 };

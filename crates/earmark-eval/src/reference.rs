@@ -5,6 +5,8 @@ use std::path::Path;
 
 use earmark_audio::{Length, Span, Time};
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::nist_name;
 
 /// A hit's middle may lie this far outside the words, and a phrase's words this far apart.
@@ -70,6 +72,7 @@ impl Reference {
 
     /// The channel that a hit names by a path, a file's name or its stem. With no number, the first.
     pub(crate) fn channel(&self, recording: &str, number: Option<u32>) -> Option<&Channel> {
+        let recording = &composed(recording);
         let file_name = Path::new(recording).file_name().map(|name| name.to_string_lossy().into_owned());
         let stem = Path::new(recording).file_stem().map(|name| name.to_string_lossy().into_owned());
         [Some(recording.to_owned()), file_name, stem, Some(nist_name(recording))]
@@ -88,6 +91,11 @@ impl Reference {
             .flatten()
             .any(|excerpt| excerpt.start <= span.start && span.end <= excerpt.end)
     }
+}
+
+/// `text` with its accents composed. Some systems store them apart, above all in file names.
+pub(crate) fn composed(text: &str) -> String {
+    text.nfc().collect()
 }
 
 /// Whether a hit whose middle is at `time` can be of the words at `span`.

@@ -7,6 +7,7 @@ use earmark_audio::{Length, Span, Time};
 
 use crate::error::read_text;
 use crate::nist::seconds;
+use crate::reference::composed;
 use crate::{Error, Reference, Term};
 
 /// An occurrence may span a whole utterance, which must not make any hit in it right.
@@ -58,14 +59,14 @@ impl Reference {
         read_rows(&read_text(&path)?, &path, (["id", "seconds"], 2), |[id, length]| {
             reference.trials +=
                 seconds(length).ok_or_else(|| format!("{length:?} is not a number of seconds"))?;
-            match reference.excerpts.insert((id.to_owned(), 1), vec![Span::ALL]) {
+            match reference.excerpts.insert((composed(id), 1), vec![Span::ALL]) {
                 Some(_) => Err(format!("{id:?} is listed twice")),
                 None => Ok(()),
             }
         })?;
         let (path, mut places) = (folder.join("terms.tsv"), HashMap::new());
         read_rows(&read_text(&path)?, &path, (["term", "group"], 1), |[text, group]| {
-            places.entry(text.to_owned()).or_insert_with(|| {
+            places.entry(composed(text)).or_insert_with(|| {
                 let group = Some(group.to_owned()).filter(|group| !group.is_empty());
                 reference.terms.push(Term { id: text.to_owned(), text: text.to_owned(), group });
                 reference.terms.len() - 1
@@ -74,9 +75,9 @@ impl Reference {
         })?;
         let (path, columns) = (folder.join("occurrences.tsv"), ["term", "recording", "start", "end", "kind"]);
         read_rows(&read_text(&path)?, &path, (columns, 4), |[term, recording, start, end, kind]| {
-            let (channel, span) = ((recording.to_owned(), 1), span_between(start, end)?);
+            let (channel, span) = ((composed(recording), 1), span_between(start, end)?);
             // A test may use only some of the terms and recordings that the occurrences have.
-            let spans = match (&*kind.to_lowercase(), places.get(term).copied()) {
+            let spans = match (&*kind.to_lowercase(), places.get(&composed(term)).copied()) {
                 ("spoken" | "" | "unscored", _) if !reference.excerpts.contains_key(&channel) => {
                     return Ok(());
                 }

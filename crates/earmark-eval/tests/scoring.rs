@@ -44,13 +44,15 @@ fn terms() -> Vec<(String, String)> {
 fn kwslist() -> String {
     let mut writer = KwslistWriter::default();
     for (term, start, score) in HITS {
-        writer.push(
-            term,
-            "/in/noon.mp3",
-            Span::new(Time::from_seconds(start), Time::from_seconds(start + 0.5)),
-            score,
-            score > 0.5,
-        );
+        writer
+            .push(
+                term,
+                "/in/noon.mp3",
+                Span::new(Time::from_seconds(start), Time::from_seconds(start + 0.5)),
+                score,
+                score > 0.5,
+            )
+            .unwrap();
     }
     writer.finish(&terms(), "terms.xml", 1.0)
 }
@@ -123,6 +125,11 @@ fn files_that_cannot_be_scored_say_why() {
         ("\nnoon 1 ten 0.5 budget", hit("budget"), "line 2: \"ten\" and \"0.5\" are not a start"),
         ("night 1 10 0.5 budget", hit("budget"), "none of its excerpts"),
         (";; nothing", hit("budget"), "it has no words"),
+        (
+            RTTM,
+            ["a/noon", "b/noon"].map(|path| hit("budget").replace("noon", path)).join("\n"),
+            "theirs is the same",
+        ),
         (RTTM, hit("tax"), "its term is not among those scored"),
         (RTTM, format!("{}\n{{", hit("budget")), "line 2: not a hit as JSON"),
         (RTTM, "noon.mp3  00:00:11.85  0.99  budget".to_owned(), "--format jsonl"),
@@ -140,14 +147,14 @@ fn tables_have_groups_and_spans_that_count_neither_way() {
     let folder = tempfile::tempdir().unwrap();
     let files = [
         ("recordings.tsv", "id\tseconds\nnoon\t10000\n"),
-        ("terms.tsv", "term\tgroup\nbudget\tword\nKyiv\tname\n"),
+        ("terms.tsv", "term\tgroup\nbudget\tword\nKyïv\tname\n"),
         (
             "occurrences.tsv",
-            "term\trecording\tstart\tend\tkind\nbudget\tnoon\t1\t2\tspoken\nKyiv\tnoon\t5\t15\tspoken\n*\tnoon\t50\t60\tunscored\n",
+            "term\trecording\tstart\tend\tkind\nbudget\tnoon\t1\t2\tspoken\nKyïv\tnoon\t5\t15\tspoken\n*\tnoon\t50\t60\tunscored\n",
         ),
         (
             "hits",
-            "query,recording,start,end,score\nbudget,noon,1,2,1\nbudget,noon,55,56,1\nKyiv,noon,5,15,1\n",
+            "query,recording,start,end,score\nbudget,noon,1,2,1\nbudget,noon,55,56,1\nKyi\u{308}v,noon,5,15,1\n",
         ),
     ];
     files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());

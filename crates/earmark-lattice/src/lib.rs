@@ -14,5 +14,5 @@ mod words;
 pub use block::{Block, Choice, Coverage, MOST_CHOICES, Slot};
 pub use file::{LatticeReader, LatticeWriter, ReadError};
 pub use seam::join_overlap;
-pub use vocabulary::{SlotKind, Token, Vocabulary, is_same_model};
+pub use vocabulary::{SlotKind, Token, Vocabulary};
 pub use words::{Word, WordReader};

@@ -1,5 +1,3 @@
-use std::path::Path;
-
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -60,9 +58,4 @@ impl Vocabulary {
 
 fn id_of(bytes: &[u8]) -> u64 {
     u64::from_be_bytes(*Sha256::digest(bytes).first_chunk().expect("a digest has 32 bytes"))
-}
-
-/// Whether two names are of one model, as a hub name or as a folder of that name.
-pub fn is_same_model(a: &str, b: &str) -> bool {
-    Path::new(a).file_name() == Path::new(b).file_name()
 }

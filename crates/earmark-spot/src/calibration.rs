@@ -116,7 +116,7 @@ impl Calibration {
 
     /// Whether it was fitted for `model`, a hub name or a folder of that name.
     pub fn suits(&self, model: &str) -> bool {
-        earmark_lattice::is_same_model(model, &self.model)
+        Path::new(model).file_name() == Path::new(&self.model).file_name()
     }
 
     /// The probability that the candidate is right, to three decimals. With `exact`, a candidate

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::Outcome;
 use crate::arguments::{Alias, Location};
-use crate::output::{Format, print, printable};
+use crate::output::{Format, print, printable, sum_up};
 
 #[derive(Default, Serialize)]
 struct AliasRecord<'a> {
@@ -44,6 +44,7 @@ pub fn run(arguments: Alias, location: &Location) -> Result<Outcome> {
         Alias::Remove { terms } => {
             let archive = location.open()?;
             terms.iter().try_for_each(|text| archive.remove_aliases(text))?;
+            sum_up("forgotten");
         }
     }
     Ok(Outcome::Done)

@@ -28,12 +28,18 @@ pub fn cells(recording: &Archived, zone: Option<&TimeZone>) -> Vec<String> {
     ]
 }
 
-fn print(recordings: &[impl Borrow<Archived>], zone: Option<&TimeZone>, format: Format) -> Result<()> {
+/// `done` starts each line of text.
+fn print(
+    recordings: &[impl Borrow<Archived>],
+    done: &str,
+    zone: Option<&TimeZone>,
+    format: Format,
+) -> Result<()> {
     let recordings = recordings.iter().map(Borrow::borrow);
     format.print_all(
         recordings,
         |recording| RecordingRecord::new(recording, zone),
-        (&[], |recording: &&Archived| cells(recording, zone)),
+        (&[], |recording: &&Archived| [vec![done.to_owned()], cells(recording, zone)].concat()),
     )
 }
 
@@ -41,7 +47,7 @@ pub fn list(arguments: List, location: &Location) -> Result<Outcome> {
     let (archive, selection) = (location.open()?, arguments.choosing.selection()?);
     let (mut recordings, mut scope) = (archive.recordings(&selection)?, archive.scope(&selection)?);
     recordings.truncate(arguments.limit.map_or(usize::MAX, usize::from));
-    print(&recordings, selection.timezone.as_ref(), arguments.printing.format)?;
+    print(&recordings, "", selection.timezone.as_ref(), arguments.printing.format)?;
     // The list itself shows these.
     scope.partly_heard = 0;
     tell_of_limits(&scope);
@@ -54,7 +60,7 @@ pub fn list(arguments: List, location: &Location) -> Result<Outcome> {
 fn named(archive: &Archive, recordings: &Recordings) -> (Vec<Arc<Archived>>, Outcome) {
     let (mut found, mut seen, mut outcome) = (Vec::new(), HashSet::new(), Outcome::Done);
     for name in &recordings.names {
-        match archive.named(name) {
+        match archive.named(name, recordings.superseded) {
             Ok(named) => {
                 found.extend(named.into_iter().filter(|recording| seen.insert(recording.id.clone())))
             }
@@ -70,14 +76,17 @@ fn named(archive: &Archive, recordings: &Recordings) -> (Vec<Arc<Archived>>, Out
 pub fn edit(arguments: Edit, location: &Location) -> Result<Outcome> {
     let (archive, labels) = (location.open()?, arguments.labelling.labels());
     let (recordings, mut outcome) = named(&archive, &arguments.recordings);
-    labels.validate(recordings.len())?;
+    // The tracks of one file start together.
+    labels.validate(
+        recordings.iter().map(|it| it.sha256.as_ref().unwrap_or(&it.id)).collect::<HashSet<_>>().len(),
+    )?;
     let mut changes = Vec::new();
     for recording in recordings {
         match labels.applied_to(&recording) {
-            Ok(mut details) => {
-                details.station.take_if(|_| arguments.clear.contains(&Detail::Station));
-                details.aired.take_if(|_| arguments.clear.contains(&Detail::Time));
-                changes.push((recording, details));
+            Ok(mut edited) => {
+                edited.station.take_if(|_| arguments.clear.contains(&Detail::Station));
+                edited.aired.take_if(|_| arguments.clear.contains(&Detail::Time));
+                changes.push(edited);
             }
             Err(error) => {
                 tell(error);
@@ -85,17 +94,21 @@ pub fn edit(arguments: Edit, location: &Location) -> Result<Outcome> {
             }
         }
     }
-    print(&archive.edit(&changes)?, None, arguments.printing.format)?;
+    if !arguments.recordings.dry_run {
+        archive.edit(&changes)?;
+    }
+    let done = if arguments.recordings.dry_run { "would become" } else { "edited" };
+    print(&changes, done, None, arguments.printing.format)?;
     Ok(outcome)
 }
 
 pub fn remove(arguments: Remove, location: &Location) -> Result<Outcome> {
     let archive = location.open()?;
     let (recordings, outcome) = named(&archive, &arguments.recordings);
-    if !arguments.dry_run {
+    if !arguments.recordings.dry_run {
         archive.remove(&recordings)?;
-        sum_up(format!("forgot {}; no media was touched", counted(recordings.len(), "recording")));
     }
-    print(&recordings, None, arguments.printing.format)?;
+    let done = if arguments.recordings.dry_run { "would remove" } else { "removed" };
+    print(&recordings, done, None, arguments.printing.format)?;
     Ok(outcome)
 }

@@ -12,9 +12,6 @@ use crate::arguments::{self, Location};
 use crate::output::{counted, printable};
 use crate::session::Session;
 
-/// After this many bad lines and no good one, the input is plainly something else.
-const MOST_BAD_LINES: usize = 5;
-
 /// The file of hits, or standard input unless nothing is piped to it.
 pub fn hits_path(given: Option<PathBuf>) -> Result<PathBuf> {
     ensure!(
@@ -33,18 +30,19 @@ pub fn run(arguments: arguments::Clip, location: &Location) -> Result<Outcome> {
     let text = read_text(&hits_path(arguments.hits)?)?;
     let (archive, mut session) = (arguments.recall.open(location)?.0, Session::new(&arguments.model));
 
-    let (mut passages, mut bad_lines, mut outcome) = (Vec::new(), 0, Outcome::Done);
+    let (mut passages, mut outcome) = (Vec::new(), Outcome::Done);
     for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
         match Passage::parse(line) {
             Ok(passage) => passages.push(passage),
             Err(error) => {
-                (bad_lines, outcome) = (bad_lines + 1, Outcome::Failed);
-                ensure!(bad_lines < MOST_BAD_LINES || !passages.is_empty(), "line {number}: {error}");
+                // Where there is no JSON at all, once is enough.
+                ensure!(text.contains('{'), "{error}");
+                outcome = Outcome::Failed;
                 session.tell(format!("line {number}: {error}"));
             }
         }
     }
-    if passages.is_empty() && bad_lines == 0 {
+    if passages.is_empty() && outcome == Outcome::Done {
         session.tell("there are no hits to cut");
         return Ok(Outcome::NoHits);
     }

@@ -28,6 +28,9 @@ const HEADING: [&str; 12] = [
 pub fn run(arguments: Eval) -> Result<Outcome> {
     let reference = read_reference(&arguments)?;
     let mut detections = read_detections(&hits_path(arguments.hits)?)?;
+    if detections.is_empty() {
+        tell("there are no hits, so every occurrence is a miss");
+    }
     if let Some(least) = arguments.min_score {
         ensure!(least.is_finite(), "--min-score must be a number");
         detections.iter_mut().for_each(|detection| detection.is_accepted = detection.score >= least);

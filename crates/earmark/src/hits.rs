@@ -88,18 +88,21 @@ impl HitPrinter {
         self.records.header::<HitRecord>()
     }
 
-    pub fn line(&mut self, Shown { query, source, archived, zone, hit, record }: Shown) -> Option<String> {
+    pub fn line(
+        &mut self,
+        Shown { query, source, archived, zone, hit, record }: Shown,
+    ) -> Result<Option<String>> {
         self.count += 1;
         if let Some(Kwslist { writer, least_accepted, .. }) = &mut self.kwslist {
-            writer.push(query, &source.to_string(), hit.span, hit.score, hit.score >= *least_accepted);
-            return None;
+            writer.push(query, &source.to_string(), hit.span, hit.score, hit.score >= *least_accepted)?;
+            return Ok(None);
         }
-        self.records.line(&record).or_else(|| {
+        Ok(self.records.line(&record).or_else(|| {
             let known = archived.into_iter().flat_map(|archived| broadcast(archived, hit.span.start, zone));
             let place: Vec<_> = known.filter(|cell| !cell.is_empty()).chain([source.to_string()]).collect();
             let (place, term, width) = (printable(place.join("  ")), printable(&hit.query), self.width);
             Some(format!("{place}  {}  {:.2}  {term:width$}  {}", hit.span.start, hit.score, in_context(hit)))
-        })
+        }))
     }
 
     /// What comes after the last hit, and how the search went.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use earmark_engine::archive::{self, Taken};
-use earmark_engine::{Archive, Event, IndexOptions, RecordingRecord, Source, is_same_model};
+use earmark_engine::{Archive, Event, IndexOptions, RecordingRecord, Source};
 
 use crate::arguments::{Index, Location};
 use crate::catalogue::cells;
@@ -32,7 +32,7 @@ pub fn run(arguments: Index, location: &Location) -> Result<Outcome> {
                     .unwrap_or_else(|| describe(&recording.source, &taken)),
             ),
         );
-        for note in notes(&taken, &options, arguments.listening.model.name.as_deref()) {
+        for note in notes(&taken, arguments.listening.model.name.as_ref().map(|_| session.engine.model())) {
             session.tell(format!("{}: {note}", recording.source));
         }
     }
@@ -61,8 +61,7 @@ fn describe(source: &Source, Taken { recording, outcome, .. }: &Taken) -> String
 
 /// What the user may have expected to happen, and did not.
 fn notes(
-    Taken { recording, outcome, superseded, .. }: &Taken,
-    options: &IndexOptions,
+    Taken { recording, outcome, superseded, has_other_details, .. }: &Taken,
     model: Option<&str>,
 ) -> Vec<String> {
     let was_skipped = !matches!(outcome, archive::Outcome::Added | archive::Outcome::Redone);
@@ -75,7 +74,10 @@ fn notes(
             )
         })
         .collect();
-    if was_skipped && model.is_some_and(|model| !is_same_model(model, &recording.model)) {
+    if recording.aired.is_none() && superseded.iter().any(|old| old.aired.is_some()) {
+        notes.push("it has not taken over the old broadcast time; `earmark edit` gives one".to_owned());
+    }
+    if was_skipped && model.is_some_and(|model| model != recording.model) {
         notes.push(format!("it was heard by {}; pass --redo to listen again", recording.model));
     }
     if was_skipped && matches!(recording.source, Source::Url(_)) {
@@ -84,10 +86,7 @@ fn notes(
                 .to_owned(),
         );
     }
-    let given = options.labels.details(&recording.source, None).0;
-    let differs = (options.labels.station.is_some() && given.station != recording.station)
-        || (options.labels.time.is_some() && given.aired != recording.aired);
-    if differs {
+    if *has_other_details {
         notes.push("it keeps the station and time that it had; `earmark edit` changes them".to_owned());
     }
     notes

@@ -1,7 +1,7 @@
 //! `earmark search`.
 
 use anyhow::{Result, ensure};
-use earmark_engine::archive::{self, Count, Grouping, Scope, Tally};
+use earmark_engine::archive::{Count, Grouping, Scope, Tally};
 use earmark_engine::{CountRecord, HitRecord, Length, Mention, Order, Query, SearchOptions, Terms};
 
 use crate::arguments::{CountBy, HitFormat, Location, Search, SearchOrder};
@@ -50,10 +50,6 @@ pub fn run(arguments: Search, location: &Location) -> Result<Outcome> {
         ));
     }
     let mut has_failed = false;
-    let mut readable = |found: Result<Mention, archive::Error>| {
-        has_failed |= found.is_err();
-        found.map_err(tell).ok()
-    };
     let outcome = if let Some(group) = arguments.count_by {
         ensure!(arguments.output.format != HitFormat::Kwslist, "a kwslist holds hits, not counts");
         let grouping = match group {
@@ -61,13 +57,16 @@ pub fn run(arguments: Search, location: &Location) -> Result<Outcome> {
             CountBy::Station => Grouping::Station,
             CountBy::Recording => Grouping::Recording,
         };
-        let mut tally = Tally::new(&search, grouping);
-        let mentions = search.filter_map(&mut readable).inspect(|mention| tally.add(mention)).count();
+        let (tally, errors) = search.tally(grouping);
+        has_failed = !errors.is_empty();
+        errors.iter().for_each(tell);
         print_counts(&tally, grouping, arguments.output.format.records())?;
-        if mentions > 0 { Outcome::Done } else { Outcome::NoHits }
+        if tally.counts().any(|count| count.mentions > 0) { Outcome::Done } else { Outcome::NoHits }
     } else {
         print(printer.header())?;
-        for mention in search.filter_map(&mut readable) {
+        for found in search {
+            has_failed |= found.is_err();
+            let Ok(mention) = found.map_err(tell) else { continue };
             let Mention { recording, query, hit, .. } = &mention;
             let zone = options.selection.timezone.as_ref();
             let record = HitRecord::of_mention(&mention, zone);
@@ -78,7 +77,7 @@ pub fn run(arguments: Search, location: &Location) -> Result<Outcome> {
                 zone,
                 hit,
                 record,
-            }))?;
+            })?)?;
         }
         let (recordings, hours) = (counted(scope.recordings, "recording"), scope.listened.hours());
         sum_up(format!("{} in {recordings}, {hours:.1} hours", counted(printer.count, "hit")));
@@ -104,6 +103,18 @@ pub fn tell_of_limits(scope: &Scope) {
         let undated = counted(scope.undated, "recording");
         tell(format!("left out, for lack of a broadcast time: {undated}; `earmark edit` gives one"));
     }
+    if scope.superseded > 0 {
+        let superseded = counted(scope.superseded, "recording");
+        tell(format!(
+            "left out, since their files were written over: {superseded}; --superseded takes them in"
+        ));
+    }
+    if scope.unheard > 0 {
+        tell(format!(
+            "could not be heard at all: {}; `earmark check` says which, and why",
+            counted(scope.unheard, "file")
+        ));
+    }
     if scope.recordings == 0 {
         tell("nothing was listened to there: the archive has no such recordings");
     }
@@ -127,7 +138,7 @@ fn print_counts(tally: &Tally, grouping: Grouping, format: Format) -> Result<()>
                 count.day.map(|day| format!("{day} {}", count.zones.join(", ")).trim().to_owned())
             }
             Grouping::Station => count.first.station.clone(),
-            _ => Some(count.first.source.to_string()),
+            _ => Some(format!("{}  {}", count.first.id, count.first.source)),
         };
         let (mentions, hours) = (format!("{:8}", count.mentions), format!("{:14.2}", count.listened.hours()));
         vec![count.query.to_string(), group.unwrap_or("(not known)".to_owned()), mentions, hours]

@@ -29,7 +29,7 @@ pub fn run(arguments: Spot, location: &Location) -> Result<Outcome> {
             zone: None,
             hit: &hit,
             record,
-        }))?;
+        })?)?;
         if arguments.output.limit.is_some_and(|limit| printer.count == limit.get()) {
             break;
         }

@@ -18,6 +18,9 @@ use crate::disk::Shelf;
 use crate::{Archive, Error};
 use pages::Pages;
 
+/// In words. An index of this size is about 230 MB.
+const KEPT_MAPPED: usize = 16_000_000;
+
 /// The index and the catalogue at one moment.
 pub(crate) struct Index {
     pub listing: Listing,
@@ -65,6 +68,14 @@ impl Index {
         let mut uncovered: Vec<_> = unclaimed.into_values().collect();
         uncovered.sort_unstable();
         Some(Self { listing, segments, uncovered, files })
+    }
+
+    /// Says that `segment` has been looked through. A large index then gives its pages back, so that
+    /// a search's memory does not grow with the archive. They stay in the system's cache.
+    pub fn release(&self, segment: usize) {
+        if self.segments.iter().map(|segment| segment.concordance.size()).sum::<usize>() > KEPT_MAPPED {
+            self.segments[segment].concordance.store().release();
+        }
     }
 }
 

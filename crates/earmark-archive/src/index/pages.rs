@@ -14,7 +14,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use earmark_spot::{Damaged, Store};
 use memmap2::Mmap;
 
-const PAGE: usize = 4096;
+/// In bytes. Most touches want only a few.
+const PAGE: usize = 1024;
 
 pub(crate) struct Pages {
     map: Mmap,
@@ -37,6 +38,14 @@ impl Pages {
             length,
             is_checked: (0..length.div_ceil(PAGE)).map(|_| AtomicBool::new(false)).collect(),
         })
+    }
+
+    /// Takes the pages out of this process's memory, until they are next touched.
+    pub fn release(&self) {
+        // SAFETY: the mapping is read-only, of a file that never changes, so it reads the same afterwards.
+        #[cfg(unix)]
+        #[allow(unsafe_code)]
+        let _ = unsafe { self.map.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) };
     }
 
     #[cold]

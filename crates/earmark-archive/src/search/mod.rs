@@ -79,7 +79,8 @@ impl Archive {
         // A copy on a read-only disk may have no lock, and needs none.
         let reading = Lock::Reading.share(self.path()).ok();
         let plan = Plan::new(self, Query::merged(queries), &options.matching)?;
-        let (work, options) = (plan.work(), options.clone());
+        let (work, options) =
+            (plan.work(|recording| options.selection.span_of(recording).is_some()), options.clone());
         let mut search = Search {
             plan,
             options,

@@ -7,13 +7,14 @@ use earmark_audio::Span;
 use earmark_lattice::Block;
 use earmark_spot::{Damaged, Hit, Place, Probe, Query, SpotOptions, Spotter, Terms};
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
-use crate::index::Index;
-use crate::{Archive, Error};
+use crate::index::{Index, Segment};
+use crate::{Archive, Archived, Error};
 
 /// With more terms than this, reading every lattice is about as quick, and needs far less memory.
 const MOST_PROBES: usize = 2000;
+
+const PROBES_AT_ONCE: usize = 64;
 
 /// A place that the index gave for one term.
 #[derive(Clone, Copy)]
@@ -114,37 +115,53 @@ impl Plan {
         !self.probes.is_empty()
     }
 
-    /// The work for each recording that may have hits, by its place in the listing.
-    pub fn work(&self) -> FxHashMap<usize, Work> {
-        let mut work: FxHashMap<_, _> =
-            self.index.uncovered.iter().map(|&recording| (recording, Work::Whole)).collect();
-        let pairs: Vec<_> = (0..self.index.segments.len())
-            .flat_map(|segment| (0..self.probes.len()).map(move |probe| (segment, probe)))
-            .collect();
-        let look_up = |&(segment, probe): &(usize, usize)| {
-            self.index.segments[segment].concordance.places(&self.probes[probe].0)
-        };
-        let mut found = pairs.par_iter().map(look_up).collect::<Vec<_>>().into_iter();
-        for (number, segment) in (0..).zip(&self.index.segments) {
-            let mut leads: Vec<Vec<Lead>> = vec![Vec::new(); segment.recordings.len()];
-            let mut is_usable = self.has_probes();
-            for (probe, places) in (0..self.probes.len() as u16).zip(&mut found) {
-                is_usable &= places.is_ok();
-                for place in places.into_iter().flatten() {
-                    leads[place.recording as usize].push(Lead { place, probe, segment: number });
+    /// The work for each recording that `is_chosen` and may have hits, by its place in the listing.
+    pub fn work(&self, is_chosen: impl Fn(&Archived) -> bool + Sync) -> Vec<(usize, Work)> {
+        let chosen =
+            |recording: &Option<usize>| recording.filter(|&place| is_chosen(&self.index.listing[place]));
+        let of_segment = |(number, segment): (usize, &Segment)| -> Vec<_> {
+            let recordings: Vec<_> = segment.recordings.iter().map(chosen).collect();
+            match self.leads(number, &recordings) {
+                Ok(leads) => {
+                    let each = recordings.into_iter().zip(leads).filter(|(_, leads)| !leads.is_empty());
+                    each.filter_map(|(recording, leads)| Some((recording?, Work::Leads(leads)))).collect()
+                }
+                Err(Damaged) => {
+                    recordings.into_iter().flatten().map(|recording| (recording, Work::Whole)).collect()
                 }
             }
-            for (&recording, leads) in
-                segment.recordings.iter().zip(leads).filter(|(_, leads)| !is_usable || !leads.is_empty())
-            {
-                work.extend(
-                    recording.map(|recording| {
-                        (recording, if is_usable { Work::Leads(leads) } else { Work::Whole })
-                    }),
-                );
+        };
+        let uncovered =
+            self.index.uncovered.iter().filter_map(|&place| Some((chosen(&Some(place))?, Work::Whole)));
+        // One at a time, so that only one need be in memory. Each lookup uses every thread.
+        uncovered.chain(self.index.segments.iter().enumerate().flat_map(of_segment)).collect()
+    }
+
+    /// For each of the `recordings` of a segment, its leads; none for those that are not chosen.
+    fn leads(&self, segment: usize, recordings: &[Option<usize>]) -> Result<Vec<Vec<Lead>>, Damaged> {
+        let mut leads = vec![Vec::new(); recordings.len()];
+        let Some((first, last)) =
+            recordings.iter().position(Option::is_some).zip(recordings.iter().rposition(Option::is_some))
+        else {
+            return Ok(leads);
+        };
+        if !self.has_probes() {
+            return Err(Damaged);
+        }
+        let concordance = &self.index.segments[segment].concordance;
+        for (start, probes) in (0..).step_by(PROBES_AT_ONCE).zip(self.probes.chunks(PROBES_AT_ONCE)) {
+            let found: Vec<_> =
+                probes.par_iter().map(|(probe, ..)| concordance.places(probe, first..last + 1)).collect();
+            for (probe, places) in (start..).zip(found) {
+                for place in
+                    places?.into_iter().filter(|place| recordings[place.recording as usize].is_some())
+                {
+                    leads[place.recording as usize].push(Lead { place, probe, segment: segment as u16 });
+                }
             }
         }
-        work
+        self.index.release(segment);
+        Ok(leads)
     }
 
     /// One recording's `leads`, as pieces of work that stand alone.

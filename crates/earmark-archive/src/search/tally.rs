@@ -1,6 +1,6 @@
 //! Counts mentions, beside the hours in which they could have been heard.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use earmark_audio::{Length, Span, Time};
@@ -8,7 +8,7 @@ use jiff::civil::Date;
 
 use super::{Mention, Search};
 use crate::selection::station_key;
-use crate::{Archived, Moment, Selection, zone_name};
+use crate::{Archived, Error, Moment, Selection, zone_name};
 
 /// What mentions are counted by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +36,9 @@ pub struct Count {
     pub first: Arc<Archived>,
     /// How many recordings the group has.
     pub recordings: usize,
-    /// How much of them was listened to.
+    /// How many more it has that could not be read.
+    pub unread: usize,
+    /// How much of the former was listened to.
     pub listened: Length,
     /// How many hits there were.
     pub mentions: usize,
@@ -49,11 +51,12 @@ struct Group {
     first: Arc<Archived>,
     zones: BTreeSet<String>,
     recordings: usize,
+    unread: usize,
     listened: Length,
     mentions: HashMap<Arc<str>, usize>,
 }
 
-/// Counts the mentions of one [`Search`].
+/// The counted mentions of one [`Search`].
 pub struct Tally {
     grouping: Grouping,
     selection: Selection,
@@ -61,20 +64,47 @@ pub struct Tally {
     groups: BTreeMap<Key, Group>,
 }
 
-impl Tally {
-    /// A tally of all that `search` covers, with no mentions yet.
-    pub fn new(search: &Search, grouping: Grouping) -> Self {
-        let queries = search.plan.queries.iter().map(|query| query.text().clone()).collect();
+impl Search {
+    /// Counts all the hits. A recording that cannot be read counts for nothing, and its error is returned.
+    pub fn tally(mut self, grouping: Grouping) -> (Tally, Vec<Error>) {
+        let queries = self.plan.queries.iter().map(|query| query.text().clone()).collect();
         let mut tally =
-            Self { grouping, selection: search.options.selection.clone(), queries, groups: BTreeMap::new() };
-        for recording in search.plan.index.listing.iter() {
-            let Some(mut rest) = tally.selection.span_of(recording).map(|span| span.within(recording.span()))
+            Tally { grouping, selection: self.options.selection.clone(), queries, groups: BTreeMap::new() };
+        let (mut errors, mut counts) = (Vec::new(), HashMap::new());
+        for found in &mut self {
+            match found {
+                Ok(Mention { recording, query, hit }) => {
+                    *counts
+                        .entry((recording.number, tally.key(&recording, hit.span.start), query))
+                        .or_insert(0) += 1;
+                }
+                Err(error) => errors.push(error),
+            }
+        }
+        let listing = &self.plan.index.listing;
+        let unread: HashSet<_> = self.faulty.iter().map(|&place| listing[place].number).collect();
+        tally.add_listening(listing, &unread);
+        for ((_, key, query), count) in
+            counts.into_iter().filter(|((number, ..), _)| !unread.contains(number))
+        {
+            if let Some(group) = tally.groups.get_mut(&key) {
+                *group.mentions.entry(query).or_default() += count;
+            }
+        }
+        (tally, errors)
+    }
+}
+
+impl Tally {
+    fn add_listening(&mut self, listing: &[Arc<Archived>], unread: &HashSet<i64>) {
+        for recording in listing {
+            let Some(mut rest) = self.selection.span_of(recording).map(|span| span.within(recording.span()))
             else {
                 continue;
             };
             loop {
-                let zone = tally.selection.timezone.as_ref();
-                let clock = recording.clock_at(rest.start, zone).filter(|_| grouping == Grouping::Day);
+                let zone = self.selection.timezone.as_ref();
+                let clock = recording.clock_at(rest.start, zone).filter(|_| self.grouping == Grouping::Day);
                 let to_midnight = clock.as_ref().map(|clock| {
                     let midnight = Moment::Day(clock.date()).end(clock.time_zone());
                     Length::from_millis(midnight.duration_since(clock.timestamp()).as_millis().max(1) as u64)
@@ -83,21 +113,24 @@ impl Tally {
                     rest.start,
                     to_midnight.map_or(rest.end, |length| rest.end.min(rest.start + length)),
                 );
-                let group = tally.group(recording, part.start);
+                let group = self.group(recording, part.start);
                 group.zones.extend(clock.as_ref().map(zone_name));
-                (group.recordings, group.listened) =
-                    (group.recordings + 1, group.listened + recording.listened(part));
+                if unread.contains(&recording.number) {
+                    group.unread += 1;
+                } else {
+                    group.recordings += 1;
+                    group.listened += recording.listened(part);
+                }
                 rest.start = part.end;
                 if rest.start >= rest.end {
                     break;
                 }
             }
         }
-        tally
     }
 
-    fn group(&mut self, recording: &Arc<Archived>, time: Time) -> &mut Group {
-        let key = match self.grouping {
+    fn key(&self, recording: &Archived, time: Time) -> Key {
+        match self.grouping {
             Grouping::Day => {
                 let day = recording.date_at(time, self.selection.timezone.as_ref());
                 (day.is_none(), day, String::new(), (0, 0))
@@ -110,20 +143,18 @@ impl Tally {
                 let start = recording.aired.as_ref().map(|aired| aired.millis());
                 (start.is_none(), None, String::new(), (start.unwrap_or(0), recording.number))
             }
-        };
-        self.groups.entry(key).or_insert_with(|| Group {
+        }
+    }
+
+    fn group(&mut self, recording: &Arc<Archived>, time: Time) -> &mut Group {
+        self.groups.entry(self.key(recording, time)).or_insert_with(|| Group {
             first: recording.clone(),
             zones: BTreeSet::new(),
             recordings: 0,
+            unread: 0,
             listened: Length::ZERO,
             mentions: HashMap::new(),
         })
-    }
-
-    /// Counts one mention.
-    pub fn add(&mut self, mention: &Mention) {
-        let group = self.group(&mention.recording, mention.hit.span.start);
-        *group.mentions.entry(mention.query.clone()).or_default() += 1;
     }
 
     /// For each query in turn, each group in order.
@@ -135,6 +166,7 @@ impl Tally {
                 zones: group.zones.iter().cloned().collect(),
                 first: group.first.clone(),
                 recordings: group.recordings,
+                unread: group.unread,
                 listened: group.listened,
                 mentions: group.mentions.get(query).copied().unwrap_or(0),
             })

@@ -150,13 +150,16 @@ fn ago(text: &str) -> Option<Moment> {
 
 fn written(text: &str) -> Option<Moment> {
     const CLOCK: &str = r"(?:(?:t|_|,?\s+(?:at\s+)?)(?<hour>\d\d?)(?::?(?<minute>\d\d)(?::?(?<second>\d\d)(?<fraction>\.\d+)?)?)?\s*(?<half>[ap])?(?:\.?m\.?)?\s*(?<offset>z|utc|gmt|[+-]\d\d(?::?\d\d)?)?)?";
-    const DATES: [&str; 4] = [
+    const DATES: [&str; 6] = [
         r"(?<year>\d{4})[-/.年년]\s*(?<month>\d\d?)[-/.月월]\s*(?<day>\d\d?)[.日일]?",
         r"(?<year>\d{4})(?<month>\d\d)(?<day>\d\d)",
         r"(?<day>\d\d?)(?:st|nd|rd|th|\.)?[-\s]*(?<month>[a-z]+)[-.,\s]*(?<year>\d{4})",
         r"(?<month>[a-z]+)\.?\s*(?<day>\d\d?)(?:st|nd|rd|th)?,?\s+(?<year>\d{4})",
+        // Only a day can be over 12.
+        r"(?<day>1[3-9]|[23]\d)[-/.](?<month>\d\d?)[-/.](?<year>\d{4})",
+        r"(?<month>\d\d?)[-/.](?<day>1[3-9]|[23]\d)[-/.](?<year>\d{4})",
     ];
-    static SPELLINGS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
+    static SPELLINGS: LazyLock<[Regex; 6]> = LazyLock::new(|| {
         DATES.map(|date| Regex::new(&format!("^{date}{CLOCK}$")).expect("the pattern is valid"))
     });
     let parts = SPELLINGS.iter().find_map(|spelling| spelling.captures(text))?;
@@ -221,6 +224,7 @@ mod tests {
 
     #[test]
     fn what_is_not_one_date_is_refused() {
+        assert!(["25.03.2021", "3/25/2021"].iter().all(|text| in_tokyo(text).unwrap() == "2021-03-25"));
         assert!(in_tokyo("03/04/2021").unwrap_err().to_string().contains("could come first"));
         for text in [
             "",

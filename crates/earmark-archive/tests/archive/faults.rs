@@ -3,7 +3,8 @@
 use std::fs;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use earmark_archive::{Archive, ErrorKind, FindingKind, Outcome, SearchOptions};
+use earmark_archive::{Archive, Details, ErrorKind, FindingKind, Heard, Outcome, SearchOptions};
+use earmark_lattice::synthetic;
 use earmark_spot::Query;
 
 use crate::{Desk, aired, search, shown};
@@ -106,6 +107,35 @@ fn a_lost_catalogue_is_made_again_from_the_lattices() {
 }
 
 #[test]
+fn recovery_keeps_the_best_lattice_and_owns_up_to_the_rest() {
+    let desk = Desk::new();
+    desk.add("lost", "thick fog");
+    let damaged = desk.files("lattices", ".lattice").remove(0);
+    desk.add("latest", "light rain");
+    let latest = desk.add("latest", "heavy rain").recording;
+    for (text, is_interrupted) in [("heavy snow", false), ("heavy hail", false), ("heavy", true)] {
+        let mut draft = desk.archive.draft().unwrap();
+        draft.push(&synthetic::frames(text)).unwrap();
+        let heard = Heard { track: 1, is_redo: true, is_interrupted, problem: None };
+        draft.commit(&desk.archive.examine(&latest.source).unwrap(), heard, &Details::default()).unwrap();
+    }
+    fs::remove_file(&desk.files("", ".sqlite")[0]).unwrap();
+
+    // A recovery that fails part of the way through must not leave an archive that looks empty.
+    let mut newer = fs::read(&damaged).unwrap();
+    *newer.iter_mut().nth_back("earmark-lattice".len()).unwrap() += 1;
+    fs::write(&damaged, newer).unwrap();
+    assert_eq!(Archive::check(desk.archive.path()).unwrap_err().kind(), ErrorKind::Newer);
+    assert_eq!(Archive::open(desk.archive.path()).err().unwrap().kind(), ErrorKind::Damaged);
+
+    fs::write(&damaged, "junk").unwrap();
+    assert!(!Archive::check(desk.archive.path()).unwrap().is_sound());
+    let archive = Archive::open(desk.archive.path()).unwrap();
+    assert_eq!(shown(search(&archive, "rain OR snow OR hail", &SearchOptions::default())), "latest:hail");
+    assert_eq!(archive.scope(&Default::default()).unwrap().unheard, 1);
+}
+
+#[test]
 fn media_that_has_gone_is_still_searched() {
     let desk = filled();
     fs::remove_file(desk.path("a")).unwrap();
@@ -135,7 +165,7 @@ fn searches_and_backups_see_all_that_writers_have_finished() {
                     finished.fetch_add(1, Ordering::SeqCst);
                     own.add(&format!("both{number}"), &format!("snow {number}"));
                     own.add("passing", &format!("fog {writer} {number}"));
-                    own.archive.remove(&own.archive.named(own.path("passing")).unwrap()).unwrap();
+                    own.archive.remove(&own.archive.named(own.path("passing"), false).unwrap()).unwrap();
                 }
             })
         });

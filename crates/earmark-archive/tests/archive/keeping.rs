@@ -20,6 +20,10 @@ fn a_file_is_known_by_its_content() {
     fs::copy(desk.path("a"), desk.path("copy")).unwrap();
     assert_eq!(desk.take("copy", &[], &no_labels).outcome, Outcome::Copied);
     assert_eq!(desk.find("rain"), "a:rain");
+    assert!(
+        desk.archive.named(desk.path("copy"), false).is_err(),
+        "tidying a copy away must not take the original"
+    );
     fs::rename(desk.path("a"), desk.path("moved")).unwrap();
     assert_eq!(name_of(&desk.archive.media(&first.recording).unwrap()), "copy");
 
@@ -29,7 +33,7 @@ fn a_file_is_known_by_its_content() {
         (Outcome::Moved(first.recording.source), "moved:rain".to_owned())
     );
     assert_eq!((moved.recording.id, moved.recording.aired), (first.recording.id, first.recording.aired));
-    assert_eq!(moved.recording.station.unwrap(), "BBC");
+    assert!(moved.recording.station.unwrap() == "BBC" && moved.has_other_details);
 }
 
 #[test]
@@ -49,11 +53,23 @@ fn a_file_that_is_written_over_loses_nothing_and_misleads_nobody() {
     assert_eq!(desk.find("rain OR snow"), "latest:snow");
     assert!(desk.archive.media(&changed.superseded[0]).unwrap_err().to_string().contains("has changed"));
 
+    assert_eq!(desk.archive.scope(&Selection::default()).unwrap().superseded, 1);
+    assert_eq!([false, true].map(|all| desk.archive.named(desk.path("latest"), all).unwrap().len()), [1, 2]);
+
     let mut options = SearchOptions::default();
     options.selection.superseded = true;
     assert_eq!(shown(search(&desk.archive, "rain OR snow", &options)), "latest:rain latest:snow");
     assert!(matches!(desk.add("yesterday", "heavy rain").outcome, Outcome::Moved(_)));
     assert_eq!(desk.find("rain OR snow"), "yesterday:rain latest:snow");
+}
+
+#[test]
+fn a_file_that_holds_another_broadcast_each_day_keeps_them_all() {
+    let desk = Desk::new();
+    desk.add_with("latest", "heavy rain", &aired("BBC", "2021-03-04 18:00", "UTC"));
+    desk.add_with("latest", "heavy snow", &aired("BBC", "2021-03-05 18:00", "UTC"));
+    assert!(desk.add("latest", "heavy snow").superseded.is_empty());
+    assert_eq!(desk.find("rain OR snow"), "latest:rain latest:snow");
 }
 
 #[test]
@@ -108,15 +124,15 @@ fn removing_forgets_the_words_and_leaves_the_media() {
         .search(["rain".parse::<earmark_spot::Keyword>().unwrap().into()], &SearchOptions::default())
         .unwrap();
 
-    desk.archive.remove(&desk.archive.named(desk.path("news")).unwrap()).unwrap();
-    desk.archive.remove(&desk.archive.named(&by_id.recording.id[..8]).unwrap()).unwrap();
+    desk.archive.remove(&desk.archive.named(desk.path("news"), false).unwrap()).unwrap();
+    desk.archive.remove(&desk.archive.named(&by_id.recording.id[..8], false).unwrap()).unwrap();
     assert_eq!(desk.find("rain"), "c:rain");
     assert_eq!(
         shown(unfinished.collect()),
         "a:rain b:rain c:rain",
         "a search sees the archive as it was when it began"
     );
-    assert!(["", "news", "zzzzzzzz"].iter().all(|name| desk.archive.named(name).is_err()));
+    assert!(["", "news", "zzzzzzzz"].iter().all(|name| desk.archive.named(name, false).is_err()));
 
     Archive::check(desk.archive.path()).unwrap();
     assert_eq!((desk.files("lattices", ".lattice").len(), desk.find("rain")), (1, "c:rain".to_owned()));
@@ -136,8 +152,8 @@ fn a_zone_alone_keeps_the_reading_of_the_clock() {
     let (recording, mut labels) =
         (desk.archive.recordings(&Selection::default()).unwrap().remove(0), Labels::default());
     labels.timezone = parse_zone("asia/tokyo").ok();
-    let edited =
-        desk.archive.edit(&[(recording.clone(), labels.applied_to(&recording).unwrap())]).unwrap().remove(0);
+    desk.archive.edit(&[labels.applied_to(&recording).unwrap()]).unwrap();
+    let edited = desk.archive.recording(&recording.id).unwrap().unwrap();
     assert_eq!(edited.aired.unwrap().start.to_string(), "2021-03-04T18:00:00+09:00[Asia/Tokyo]");
     assert_eq!(edited.station, recording.station);
 }

@@ -1,6 +1,6 @@
 //! A search gives the spotter's hits, in order, whatever state the index is in.
 
-use earmark_archive::{Grouping, Labels, Order, SearchOptions, Tally, parse_zone};
+use earmark_archive::{Grouping, Labels, Order, SearchOptions, parse_zone};
 use earmark_lattice::{Block, synthetic};
 use earmark_spot::{Forms, Hit, Query, Spotter, Terms};
 
@@ -167,8 +167,7 @@ fn counts_stand_beside_the_time_listened() {
             .archive
             .search([Query::parse(term, &Default::default()).unwrap()], &SearchOptions::default())
             .unwrap();
-        let mut tally = Tally::new(&search, grouping);
-        search.for_each(|mention| tally.add(&mention.unwrap()));
+        let (tally, _) = search.tally(grouping);
         tally
             .counts()
             .map(|count| (count.mentions, count.recordings, count.listened.millis() / 1000))
@@ -177,4 +176,10 @@ fn counts_stand_beside_the_time_listened() {
     assert_eq!(count("rain", Grouping::Day), [(2, 2, 31), (2, 2, 32), (1, 1, 1)]);
     assert_eq!(count("rain", Grouping::Station), [(2, 2, 2), (2, 1, 61), (1, 1, 1)]);
     assert_eq!(count("more", Grouping::Recording), [(0, 1, 61), (1, 1, 1), (0, 1, 1), (0, 1, 1)]);
+    desk.files("lattices", ".lattice").into_iter().for_each(|lattice| std::fs::write(lattice, "").unwrap());
+    assert_eq!(
+        count("rain", Grouping::Station),
+        [(0, 0, 0); 3],
+        "what could not be read was not listened to"
+    );
 }

@@ -1,5 +1,7 @@
 //! From a keyword to its places.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
@@ -14,26 +16,31 @@ const ANCHORS_AT_ONCE: usize = 256;
 const RUNS_AT_ONCE: usize = 4096;
 
 impl<S: Store> Concordance<S> {
-    /// Every place where `probe` may hit, in no order. Some are never hits, and some come twice.
-    pub fn places(&self, probe: &Probe) -> Result<Vec<Place>, Damaged> {
+    /// Every place where `probe` may hit, in those `recordings` of [`Self::names`], in no order. Some
+    /// are never hits, and some come twice.
+    pub fn places(&self, probe: &Probe, recordings: Range<usize>) -> Result<Vec<Place>, Damaged> {
+        let within = &(self.starts[recordings.start]..self.starts[recordings.end]);
         let compare = |kind: KeyKind| Ok(probe.patterns[kind as usize].compare(&self.columns(kind)?, true));
         let (by_spelling, by_sound) = rayon::join(|| compare(KeyKind::Spelling), || compare(KeyKind::Sound));
         let found = [by_spelling?, by_sound?];
         let (of_words, of_runs) = rayon::join(
-            || gather(&near(&found), |&word| self.places_of_word(probe, word)),
-            || self.places_of_runs(probe, &found),
+            || gather(&near(&found), |&word| self.places_of_word(probe, word, within)),
+            || self.places_of_runs(probe, &found, within),
         );
         let mut places = of_words?;
         places.extend(of_runs?);
         Ok(places)
     }
 
-    fn places_of_word(&self, probe: &Probe, word: u32) -> Result<Vec<Place>, Damaged> {
-        let row = self.row(word)?;
+    fn places_of_word(&self, probe: &Probe, word: u32, within: &Range<u32>) -> Result<Vec<Place>, Damaged> {
+        let (row, postings) = (self.row(word)?, self.postings(word, within)?);
+        if postings.len() == 0 {
+            return Ok(Vec::new());
+        }
         let mut ceilings = probe.ceilings(&[&Spoken::new(row.text()?, row.is_spelt_out)]);
         let mut places = Vec::new();
         if !ceilings.is_empty() {
-            for posting in self.postings(word)? {
+            for posting in postings {
                 if let Some(ceiling) = ceilings.at(&[posting], !posting.is_on(0)) {
                     places.push(self.place(posting.number(), 1, ceiling)?);
                 }
@@ -42,7 +49,12 @@ impl<S: Store> Concordance<S> {
         Ok(places)
     }
 
-    fn places_of_runs(&self, probe: &Probe, found: &[Found; 2]) -> Result<Vec<Place>, Damaged> {
+    fn places_of_runs(
+        &self,
+        probe: &Probe,
+        found: &[Found; 2],
+        within: &Range<u32>,
+    ) -> Result<Vec<Place>, Damaged> {
         let (mut roles, mut anchors) = (vec![0; self.word_count()], Vec::new());
         let pieces = || found.iter().flat_map(|found| &found.pieces);
         for (&(word, inside), row) in pieces().zip(self.rows(pieces().map(|piece| piece.0))?) {
@@ -50,7 +62,7 @@ impl<S: Store> Concordance<S> {
             roles[word as usize] = (known | role).bits();
             anchors.extend(Some(word).filter(|_| (role - known).contains(Role::ANCHOR)));
         }
-        let walker = Walker { concordance: self, roles: &roles };
+        let walker = Walker { concordance: self, roles: &roles, within };
         let chunks: Vec<_> = anchors.chunks(ANCHORS_AT_ONCE).collect();
         let mut runs = gather(&chunks, |anchors| self.near_runs(probe, walker.runs_around(anchors)?))?;
 

@@ -204,8 +204,20 @@ impl<S: Store> Concordance<S> {
         stored.into_iter().map(|bytes| postcard::from_bytes(bytes).map_err(|_| Damaged)).collect()
     }
 
-    fn postings(&self, word: u32) -> Result<impl Iterator<Item = Entry>, Damaged> {
-        Ok(self.of_word(word, 1, Section::Postings)?.iter().copied().map(Entry))
+    /// The places of `word` that are `within` a part of the text.
+    fn postings(
+        &self,
+        word: u32,
+        within: &Range<u32>,
+    ) -> Result<impl ExactSizeIterator<Item = Entry>, Damaged> {
+        let mut all: &[u32] = self.of_word(word, 1, Section::Postings)?;
+        // Looking at them means waiting for memory, which the whole text does not need.
+        if within.len() + CELL < self.size() {
+            let [start, end] = [within.start, within.end]
+                .map(|bound| all.partition_point(|&posting| Entry(posting).number() < bound));
+            all = &all[start..end];
+        }
+        Ok(all.iter().copied().map(Entry))
     }
 
     fn columns(&self, kind: KeyKind) -> Result<Columns<'_>, Damaged> {

@@ -1,5 +1,7 @@
 //! Finds the runs of several words that the gate might admit, by walking out from their anchors.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::{Concordance, Damaged, Entry, Section, Store};
@@ -31,14 +33,18 @@ pub(super) struct Walker<'a, S> {
     pub concordance: &'a Concordance<S>,
     /// The bits of a [`Role`] for each word of the dictionary.
     pub roles: &'a [u8],
+    /// The part of the text that is searched.
+    pub within: &'a Range<u32>,
 }
 
 impl<S: Store> Walker<'_, S> {
     /// The runs around the places of `anchors`.
     pub fn runs_around(&self, anchors: &[u32]) -> Result<Vec<Run>, Damaged> {
         // Nearly all the time goes in waiting for memory. Short loops let the waits overlap.
-        let postings: Vec<_> =
-            anchors.iter().map(|&word| self.concordance.postings(word)).collect::<Result<_, _>>()?;
+        let postings: Vec<_> = anchors
+            .iter()
+            .map(|&word| self.concordance.postings(word, self.within))
+            .collect::<Result<_, _>>()?;
         let (mut postings, mut runs, mut line) =
             (postings.into_iter().flatten().peekable(), Vec::new(), Vec::new());
         while postings.peek().is_some() {

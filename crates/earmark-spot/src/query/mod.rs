@@ -91,7 +91,8 @@ impl Query {
 
     /// Whether it is one unquoted phrase that holds "and", "or" or a comma, so that its writer may have meant several terms.
     pub fn looks_like_several(&self) -> bool {
-        let has_operator = [" and ", " or "].iter().any(|word| self.text.to_lowercase().contains(word));
+        let has_operator =
+            [" and ", " or ", " & ", " + "].iter().any(|word| self.text.to_lowercase().contains(word));
         self.is_one_term()
             && *self.text == *self.keywords[0].label()
             && (has_operator || self.keywords[0].looks_like_a_list())

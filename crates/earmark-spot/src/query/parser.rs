@@ -100,6 +100,10 @@ fn kind_of(word: &str) -> Result<Kind, String> {
         ("OR", _) => Operator::Or,
         ("AND", _) => Operator::And,
         ("NOT", _) => Operator::Not,
+        ("&&" | "||" | "!", _) => return Err("the operators are written AND, OR and NOT".to_owned()),
+        _ if ["station:", "date:", "since:"].iter().any(|field| word.to_lowercase().starts_with(field)) => {
+            return Err("a query has no fields; use --station, --since and --until".to_owned());
+        }
         ("NEAR", _) => return Err(needs_time()),
         // Elsewhere a bare number counts words, so it is not taken for seconds.
         (_, Some(time)) if time.ends_with(char::is_alphabetic) => {

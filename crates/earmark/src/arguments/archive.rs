@@ -92,6 +92,12 @@ pub struct Recordings {
     /// Ids from `earmark list`, paths, folders or URLs; the media need not exist
     #[arg(required = true, value_name = "RECORDING", value_hint = ValueHint::AnyPath)]
     pub names: Vec<OsString>,
+    /// Let paths and folders take in recordings whose files have since been written over
+    #[arg(long)]
+    pub superseded: bool,
+    /// Only show what would be done
+    #[arg(long)]
+    pub dry_run: bool,
 }
 
 #[derive(Args)]
@@ -118,9 +124,6 @@ pub enum Detail {
 pub struct Remove {
     #[command(flatten)]
     pub recordings: Recordings,
-    /// Only show what would be forgotten
-    #[arg(long)]
-    pub dry_run: bool,
     #[command(flatten)]
     pub printing: Printing,
 }

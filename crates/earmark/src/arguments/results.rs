@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
 use earmark_engine::{ClipType, Length};
 
@@ -57,11 +57,17 @@ pub struct Eval {
     #[arg(long)]
     pub by_term: bool,
     /// Write a DET plot, as SVG
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE.svg", value_parser = PathBufValueParser::new().try_map(svg))]
     pub det: Option<PathBuf>,
     /// Write a ROC plot, as SVG
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE.svg", value_parser = PathBufValueParser::new().try_map(svg))]
     pub roc: Option<PathBuf>,
     #[command(flatten)]
     pub printing: Printing,
+}
+
+/// So that a slip cannot write a plot over a reference.
+fn svg(path: PathBuf) -> Result<PathBuf, &'static str> {
+    let is_svg = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg"));
+    if is_svg { Ok(path) } else { Err("a plot is SVG, so its name must end in .svg") }
 }

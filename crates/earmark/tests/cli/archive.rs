@@ -32,6 +32,7 @@ fn what_is_indexed_is_searched_with_no_listening() {
     assert_eq!(essentials(deaf(&desk, "search -f terms.txt --format jsonl")), heard);
     assert_eq!(essentials(deaf(&desk, "spot in -f terms.txt --format jsonl")), heard);
     assert!(deaf(&desk, "index in").out.starts_with("unchanged"));
+    deaf(&desk, "spot in -k rain --model other/parakeet-ctc-0.6b").assert_fails_with("ffmpeg");
     assert!(deaf(&desk, "explain rain in --at 39").out.contains("1 hit"));
 
     let hit = &deaf(&desk, "search Zelenskyy NEAR/5s Ukraine --format jsonl --timezone UTC").records()[0];
@@ -131,4 +132,32 @@ fn a_kwslist_of_a_search_is_scored() {
             "{run:?}"
         );
     }
+}
+
+#[test]
+fn what_a_url_held_outlasts_its_changes() {
+    let desk = Desk::new();
+    desk.ffmpeg("-i news.opus -ss 11 -t 5 first.mp3");
+    desk.ffmpeg("-i news.opus -ss 33 -t 7 second.mp3");
+    let [first, second] = ["first.mp3", "second.mp3"].map(|name| fs::read(desk.path(name)).unwrap());
+    let (server, served) = (tiny_http::Server::http("127.0.0.1:0").unwrap(), desk.path("served"));
+    let url = format!("http://{}/latest.mp3", server.server_addr());
+    std::thread::spawn(move || {
+        for request in server.incoming_requests() {
+            let _ = request.respond(tiny_http::Response::from_data(fs::read(&served).unwrap()));
+        }
+    });
+    let serving = |bytes: &[u8], arguments: &str| {
+        fs::write(desk.path("served"), bytes).unwrap();
+        Run::of(desk.command(&arguments.replace("URL", &url)).env_remove("http_proxy"))
+    };
+    let half = &first[..first.len() / 2];
+    serving(half, "index URL").assert_fails_with("truncated");
+    assert!(serving(&first, "index URL").out.starts_with("redone"));
+    serving(half, "index URL --redo").assert_fails_with("truncated");
+    serving(&second, "index URL --redo").assert_fails_with("the one heard before is kept");
+
+    fs::write(desk.path("hits"), desk.run("search Ukraine --format jsonl").out).unwrap();
+    serving(&second, "clip hits").assert_fails_with("no longer holds");
+    assert_eq!(serving(&first, "clip hits").code, 0);
 }

@@ -121,7 +121,12 @@ fn bad_files_stop_nothing_and_a_partial_hearing_is_owned_up_to() {
             && ids(&desk).len() == FILES,
         "{run:?}"
     );
-    assert!(desk.run("search president").err.contains("only partly heard: 1 recording"));
+    let notes = desk.run("search president").err;
+    assert!(
+        notes.contains("only partly heard: 1 recording") && notes.contains("heard at all: 1 file"),
+        "{notes}"
+    );
+    assert!(desk.run("check").out.contains("03.wav"));
     assert!(desk.run("list").out.contains("truncated"));
     assert!(Run::of(&mut index(&desk, "")).column("outcome").iter().all(|outcome| outcome == "unchanged"));
 }
@@ -142,4 +147,18 @@ fn a_hearing_that_was_interrupted_is_tried_again() {
     assert!(cut_off.code == 2 && cut_off.column("problem").len() == FILES, "{cut_off:?}");
     assert_completes(&desk);
     assert!(!desk.run("list --format jsonl").out.contains("problem"));
+}
+
+#[test]
+fn a_clip_that_could_not_be_written_whole_is_not_kept() {
+    let desk = with_files();
+    assert_eq!(Run::of(&mut index(&desk, "")).code, 0);
+    fs::write(desk.path("hit"), r#"{"recording":"in/01.wav","start":1,"end":2}"#).unwrap();
+    for kind in ["mp3", "m4a", "wav"] {
+        let script = format!("trap '' XFSZ; ulimit -f 8; \"$0\" clip hit --as {kind} --archive archive");
+        let mut shell = Command::new("sh");
+        Run::of(shell.current_dir(desk.path("")).args(["-c", &script, env!("CARGO_BIN_EXE_earmark")]))
+            .assert_fails_with("cannot cut");
+        assert_eq!(fs::read_dir(desk.path("clips")).unwrap().count(), 0);
+    }
 }
