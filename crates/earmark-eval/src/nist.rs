@@ -38,10 +38,13 @@ fn comparable(word: &str) -> String {
     composed(&word.trim_matches([',', '.', ';', ':', '!', '?', '"']).replace('’', "'").to_lowercase())
 }
 
+/// A channel, and a speaker in it.
+type Voice = (Channel, String);
+
 /// The words of an RTTM or CTM file.
 pub struct Transcript {
-    /// For each channel and speaker, in order.
-    words: BTreeMap<(Channel, String), Vec<Word>>,
+    /// In order.
+    words: BTreeMap<Voice, Vec<Word>>,
 }
 
 /// Seconds, with either decimal mark.
@@ -133,8 +136,7 @@ impl Transcript {
     }
 }
 
-/// A word, with its channel and speaker.
-fn read_line(line: &str) -> Result<Option<((Channel, String), Word)>, String> {
+fn read_line(line: &str) -> Result<Option<(Voice, Word)>, String> {
     let line = line.split(";;").next().unwrap_or_default();
     let is_type = |field: &str| RTTM_TYPES.split(' ').any(|known| known.eq_ignore_ascii_case(field));
     let (file, channel, start, length, text, subtype, speaker) = match line

@@ -24,6 +24,7 @@ pub(crate) fn put(bytes: &mut Vec<u8>, value: impl Serialize) {
     postcard::to_io(&value, bytes).expect("plain data can be written to memory");
 }
 
+#[inline]
 pub(crate) fn take<T: DeserializeOwned>(bytes: &mut &[u8]) -> Option<T> {
     let (value, rest) = postcard::take_from_bytes(bytes).ok()?;
     *bytes = rest;

@@ -98,7 +98,7 @@ impl WordReader {
         };
         if !bytes.is_empty() {
             let word = self.open.get_or_insert_with(|| OpenWord {
-                bytes: Vec::new(),
+                bytes: Vec::with_capacity(16),
                 tokens: slot.span,
                 slots: index..index,
                 log_prob: 0.0,

@@ -63,14 +63,22 @@ pub(crate) struct Keys {
 
 impl Keys {
     pub fn of<'a>(words: impl Iterator<Item = &'a Pronounced> + Clone) -> Self {
-        let letters: Vec<u8> = words.clone().flat_map(|word| word.text.bytes()).collect();
-        let spelling = words.clone().flat_map(spelling_of);
+        let length = words.clone().map(|word| word.text.len()).sum();
+        let (mut letters, mut spelling) = (Vec::with_capacity(length), Vec::with_capacity(length));
+        for word in words.clone() {
+            letters.extend_from_slice(word.text.as_bytes());
+            spelling.extend(spelling_of(word));
+        }
         // The first way of each word, then the second of each, and so on: no product to explode.
         let most = words.clone().map(|word| word.sounds.len()).max().unwrap_or(0).min(MOST_SOUNDS);
-        let sound = |rank: usize| -> Vec<u8> {
-            words.clone().flat_map(|word| &word.sounds[rank.min(word.sounds.len() - 1)]).copied().collect()
+        let sound = |rank: usize| {
+            let mut sound = Vec::with_capacity(length);
+            words
+                .clone()
+                .for_each(|word| sound.extend_from_slice(&word.sounds[rank.min(word.sounds.len() - 1)]));
+            sound
         };
-        Self { letters, spelling: spelling.collect(), sounds: (0..most).map(sound).collect() }
+        Self { letters, spelling, sounds: (0..most).map(sound).collect() }
     }
 
     pub fn of_run<'a>(run: &[&'a Spoken]) -> Cow<'a, Self> {

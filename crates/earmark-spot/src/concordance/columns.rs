@@ -74,10 +74,12 @@ pub(super) struct Patterns {
     swaps: Vec<Lanes>,
     /// The cost of hearing each code for nothing.
     extras: Lanes,
-    /// Each pattern, as places in `swaps` and costs of going unheard, with the lengths at which a
-    /// shorter pattern ends inside it. A term's forms mostly differ only in their endings.
-    patterns: Vec<(Vec<(usize, u8)>, Vec<usize>)>,
+    patterns: Vec<Pattern>,
 }
+
+/// A key, as places in [`Patterns::swaps`] and costs of going unheard; and the lengths at which it
+/// or a shorter key ends. A term's forms mostly differ only in their endings.
+type Pattern = (Vec<(usize, u8)>, Vec<usize>);
 
 impl Patterns {
     pub fn new(mut keys: Vec<&[u8]>, kind: KeyKind) -> Self {

@@ -72,9 +72,12 @@ fn wanted_forms(terms: &Terms) -> impl Iterator<Item = &Form> {
 /// The highest scores that one run of words can have.
 pub(super) struct Ceilings<'a> {
     options: &'a SpotOptions,
-    /// For each form that admits it: the ceilings worked out so far, on and off the best path, by doubt.
-    forms: SmallVec<[(Likeness, [[Option<f32>; 8]; 2]); 2]>,
+    /// For each form that admits it.
+    forms: SmallVec<[(Likeness, Known); 2]>,
 }
+
+/// The ceilings worked out so far: on and off the best path, by doubt.
+type Known = [[Option<f32>; 8]; 2];
 
 impl Ceilings<'_> {
     pub fn is_empty(&self) -> bool {

@@ -71,10 +71,8 @@ impl<S: Store> Walker<'_, S> {
             |entry: Entry| !(entry.is_on(0) && entry.is_on(1) && self.role(entry.number()).is_empty());
         let (role, [before, after]) = (self.role(anchor.number()), [before, after].map(may_be_piece));
         let [is_head, is_tail] = [Role::HEAD, Role::TAIL].map(|end| role.contains(end));
-        (before && after)
-            || (is_head && after)
-            || (is_tail && before)
-            || (role.contains(Role::CUE) && (is_head || is_tail))
+        let is_cue_at_end = role.contains(Role::CUE) && (is_head || is_tail);
+        is_cue_at_end || (after && (before || is_head)) || (before && is_tail)
     }
 
     fn add_runs(
