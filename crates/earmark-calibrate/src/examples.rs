@@ -34,7 +34,8 @@ pub fn collect(
         let recording = recording.with_context(|| format!("words.ctm has no recording {name}"))?;
         let example = |hit: Hit| {
             let time = Time::from_seconds(hit.span.middle().seconds() * tempo);
-            let mut is_right = reference.judge(&hit.query, &hit.form, name, time);
+            let term = terms.respellings.get(&*hit.query).map_or(&*hit.query, String::as_str);
+            let mut is_right = reference.judge(term, &hit.form, name, time);
             // Whoever seeks "Rebekah" must be shown "Rebecca", since nothing in the sound tells them apart.
             if is_right == Some(false) && hit.evidence.same_name && !reference.terms.contains_key(&*hit.query)
             {

@@ -19,12 +19,20 @@ const ABSENT_SHARES: [(bool, f32); 2] = [(false, 0.35), (true, 0.01)];
 /// And this many are rare spellings of words that are spoken.
 const HOMOPHONE_SHARE: f32 = 0.12;
 pub const RARE_ZIPF: f32 = 3.3;
+/// How romanisations of one name differ.
+#[rustfmt::skip]
+const RESPELLINGS: &[(&str, &str)] = &[
+    ("i", "y"), ("y", "i"), ("i", "ii"), ("i", "ee"), ("u", "ou"), ("u", "oo"), ("a", "aa"), ("k", "q"), ("k", "kh"),
+    ("c", "k"), ("f", "ph"), ("v", "w"), ("sh", "sch"), ("ch", "tch"), ("d", "dh"), ("g", "gh"), ("j", "dj"),
+];
 
 pub struct TrainingTerms {
     pub all: Terms,
     /// These count only where their own sound was heard. Elsewhere they would be a crowd of absent
     /// names, each chosen to be near a spoken word.
     pub homophones: BTreeSet<String>,
+    /// Other ways to spell names that the lexicon lacks, each with the reference's way.
+    pub respellings: BTreeMap<String, String>,
 }
 
 impl TrainingTerms {
@@ -42,6 +50,8 @@ impl TrainingTerms {
                 rng.choose_multiple(unspoken, (share * word_count) as usize).into_iter().map(str::to_owned),
             );
         }
+        let respellings = words.respellings(&mut rng);
+        texts.extend(respellings.keys().cloned());
         for term in reference.terms.keys() {
             texts.remove(&term.to_lowercase());
         }
@@ -51,7 +61,7 @@ impl TrainingTerms {
         keywords.extend(texts.iter().filter_map(|text| text.parse().ok()));
         let mut options = SpotOptions::default();
         options.min_score = 0.0;
-        Ok(Self { all: Terms::new(&keywords, options)?, homophones })
+        Ok(Self { all: Terms::new(&keywords, options)?, homophones, respellings })
     }
 }
 
@@ -104,6 +114,23 @@ impl<'a> Words<'a> {
             }
         }
         phrases
+    }
+
+    /// Without these, nearly every spoken name would be in the lattice as it is typed, and a user's
+    /// own spelling would seem a sign of a wrong hit.
+    fn respellings(&self, rng: &mut Rng) -> BTreeMap<String, String> {
+        let is_name = |word: &&&str| {
+            is_plain(word) && word.len() > SHORTEST_NAME && !self.dictionary.contains_key(**word)
+        };
+        let respell = |name: &&str| {
+            let ways = RESPELLINGS.iter().flat_map(|(from, to)| {
+                name.match_indices(from)
+                    .map(move |(at, _)| [&name[..at], to, &name[at + from.len()..]].concat())
+            });
+            let respelt = rng.choose_multiple(ways, 1).pop()?;
+            (!self.uses.contains_key(&*respelt)).then(|| (respelt, (*name).to_owned()))
+        };
+        self.uses.keys().filter(is_name).filter_map(respell).collect()
     }
 
     /// Rare spellings of the sounds of `spoken`.
