@@ -4,6 +4,7 @@
 mod order;
 mod plan;
 mod tally;
+mod whole;
 
 use std::collections::{BinaryHeap, VecDeque};
 use std::fs::File;

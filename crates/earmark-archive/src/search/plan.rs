@@ -1,13 +1,12 @@
 //! What a search must read, and the reading of it.
 
-use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use earmark_audio::Span;
-use earmark_lattice::Block;
-use earmark_spot::{Damaged, Hit, Place, Probe, Query, SpotOptions, Spotter, Terms};
+use earmark_spot::{Damaged, Hit, Place, Probe, Query, SpotOptions};
 use rayon::prelude::*;
 
+use super::whole::WholeReading;
 use crate::index::{Index, Segment};
 use crate::{Archive, Archived, Error};
 
@@ -50,13 +49,6 @@ pub(super) struct Plan {
     whole: OnceLock<WholeReading>,
 }
 
-/// What reading a whole recording needs.
-struct WholeReading {
-    /// The queries that are one term, together, and the place of each by its label.
-    lone: (Terms, HashMap<Arc<str>, usize>),
-    others: Vec<(Terms, usize)>,
-}
-
 enum Failure {
     Index,
     Lattice(Error),
@@ -91,23 +83,9 @@ impl Plan {
             whole: OnceLock::new(),
         };
         if plan.probes.is_empty() {
-            let _ = plan.whole.set(plan.compile()?);
+            let _ = plan.whole.set(WholeReading::new(&plan.queries, options)?);
         }
         Ok(plan)
-    }
-
-    fn compile(&self) -> Result<WholeReading, Error> {
-        let (lone, others): (Vec<_>, Vec<_>) =
-            (0..).zip(&self.queries).partition(|(_, query)| query.is_one_term());
-        let keywords: Vec<_> = lone.iter().map(|(_, query)| query.keywords()[0].clone()).collect();
-        let places = lone.iter().map(|&(place, query)| (query.keywords()[0].label().into(), place)).collect();
-        let other = |(place, query): (usize, &Query)| {
-            Ok((Terms::new(query.keywords(), self.options.clone())?, place))
-        };
-        Ok(WholeReading {
-            lone: (Terms::new(&keywords, self.options.clone())?, places),
-            others: others.into_iter().map(other).collect::<Result<_, Error>>()?,
-        })
     }
 
     /// Whether the index is being used at all.
@@ -122,13 +100,11 @@ impl Plan {
         let of_segment = |(number, segment): (usize, &Segment)| -> Vec<_> {
             let recordings: Vec<_> = segment.recordings.iter().map(chosen).collect();
             match self.leads(number, &recordings) {
-                Ok(leads) => {
+                Some(leads) => {
                     let each = recordings.into_iter().zip(leads).filter(|(_, leads)| !leads.is_empty());
                     each.filter_map(|(recording, leads)| Some((recording?, Work::Leads(leads)))).collect()
                 }
-                Err(Damaged) => {
-                    recordings.into_iter().flatten().map(|recording| (recording, Work::Whole)).collect()
-                }
+                None => recordings.into_iter().flatten().map(|recording| (recording, Work::Whole)).collect(),
             }
         };
         let uncovered =
@@ -138,15 +114,16 @@ impl Plan {
     }
 
     /// For each of the `recordings` of a segment, its leads; none for those that are not chosen.
-    fn leads(&self, segment: usize, recordings: &[Option<usize>]) -> Result<Vec<Vec<Lead>>, Damaged> {
+    /// Nothing, if the segment cannot say.
+    fn leads(&self, segment: usize, recordings: &[Option<usize>]) -> Option<Vec<Vec<Lead>>> {
         let mut leads = vec![Vec::new(); recordings.len()];
         let Some((first, last)) =
             recordings.iter().position(Option::is_some).zip(recordings.iter().rposition(Option::is_some))
         else {
-            return Ok(leads);
+            return Some(leads);
         };
         if !self.has_probes() {
-            return Err(Damaged);
+            return None;
         }
         let concordance = &self.index.segments[segment].concordance;
         for (start, probes) in (0..).step_by(PROBES_AT_ONCE).zip(self.probes.chunks(PROBES_AT_ONCE)) {
@@ -154,14 +131,14 @@ impl Plan {
                 probes.par_iter().map(|(probe, ..)| concordance.places(probe, first..last + 1)).collect();
             for (probe, places) in (start..).zip(found) {
                 for place in
-                    places?.into_iter().filter(|place| recordings[place.recording as usize].is_some())
+                    places.ok()?.into_iter().filter(|place| recordings[place.recording as usize].is_some())
                 {
                     leads[place.recording as usize].push(Lead { place, probe, segment: segment as u16 });
                 }
             }
         }
         self.index.release(segment);
-        Ok(leads)
+        Some(leads)
     }
 
     /// One recording's `leads`, as pieces of work that stand alone.
@@ -219,42 +196,9 @@ impl Plan {
     }
 
     fn read_whole(&self, recording: usize) -> Result<Findings, Error> {
-        let WholeReading { lone, others } =
-            self.whole.get_or_init(|| self.compile().expect("the terms compiled one by one"));
-        let terms = Some(&lone.0)
-            .filter(|_| !lone.1.is_empty())
-            .into_iter()
-            .chain(others.iter().map(|(terms, _)| terms));
-        let mut spotters: Vec<_> = terms.map(|terms| (Spotter::new(terms), Vec::new())).collect();
-        let mut push = |block: Option<&Block>| {
-            for (spotter, hits) in &mut spotters {
-                hits.extend(match block {
-                    Some(block) => spotter.push(block),
-                    None => spotter.flush(),
-                });
-            }
-        };
-        let mut fault = None;
-        for block in self.archive.blocks(&self.index.listing[recording], Span::ALL)? {
-            push(block.as_ref().ok());
-            fault = fault.or(block.err());
-        }
-        push(None);
-
-        let mut found = Vec::new();
-        // What could not be read might have held the term after a NOT.
-        for ((_, query), (_, hits)) in
-            others.iter().rev().zip(spotters.drain(spotters.len() - others.len()..).rev())
-        {
-            found.extend(
-                self.queries[*query]
-                    .select(hits)
-                    .into_iter()
-                    .filter(|_| fault.is_none())
-                    .map(|hit| (*query, hit)),
-            );
-        }
-        found.extend(spotters.into_iter().flat_map(|(_, hits)| hits).map(|hit| (lone.1[&hit.query], hit)));
-        Ok((found, fault))
+        let compile =
+            || WholeReading::new(&self.queries, &self.options).expect("the terms compiled one by one");
+        let blocks = self.archive.blocks(&self.index.listing[recording], Span::ALL)?;
+        Ok(self.whole.get_or_init(compile).read(&self.queries, blocks))
     }
 }

@@ -13,7 +13,6 @@ use crate::spoken::Spoken;
 
 /// Enough that their runs fill the lanes.
 const ANCHORS_AT_ONCE: usize = 256;
-const RUNS_AT_ONCE: usize = 4096;
 
 impl<S: Store> Concordance<S> {
     /// Every place where `probe` may hit, in those `recordings` of [`Self::names`], in no order. Some
@@ -64,7 +63,8 @@ impl<S: Store> Concordance<S> {
         }
         let walker = Walker { concordance: self, roles: &roles, within };
         let chunks: Vec<_> = anchors.chunks(ANCHORS_AT_ONCE).collect();
-        let mut runs = gather(&chunks, |anchors| self.near_runs(probe, walker.runs_around(anchors)?))?;
+        let mut runs =
+            gather(&chunks, |anchors| walker.runs_around(anchors, |runs| self.near_runs(probe, runs)))?;
 
         fn words(run: &Run) -> impl Iterator<Item = u32> {
             run.entries.iter().map(|entry| entry.number())
@@ -75,24 +75,20 @@ impl<S: Store> Concordance<S> {
     }
 
     /// Those of `runs` whose keys are near a form's.
-    fn near_runs(&self, probe: &Probe, runs: Vec<Run>) -> Result<Vec<Run>, Damaged> {
-        let mut kept = Vec::new();
-        for runs in runs.chunks(RUNS_AT_ONCE) {
-            let rows = self.rows(runs.iter().flat_map(|run| &run.entries).map(|entry| entry.number()))?;
-            let compare = |kind: KeyKind| {
-                let (mut rows, mut symbols, mut ends) = (rows.iter(), Vec::new(), vec![0]);
-                for run in runs {
-                    rows.by_ref()
-                        .take(run.entries.len())
-                        .for_each(|row| symbols.extend_from_slice(row.keys[kind as usize]));
-                    ends.push(symbols.len());
-                }
-                let keys: Vec<_> = ends.windows(2).map(|ends| &symbols[ends[0]..ends[1]]).collect();
-                probe.patterns[kind as usize].compare(&Columns::of(&keys), false)
-            };
-            kept.extend(near(&KeyKind::BOTH.map(compare)).into_iter().map(|id| runs[id as usize].clone()));
-        }
-        Ok(kept)
+    fn near_runs(&self, probe: &Probe, runs: &[Run]) -> Result<Vec<Run>, Damaged> {
+        let rows = self.rows(runs.iter().flat_map(|run| &run.entries).map(|entry| entry.number()))?;
+        let compare = |kind: KeyKind| {
+            let (mut rows, mut symbols, mut ends) = (rows.iter(), Vec::new(), vec![0]);
+            for run in runs {
+                rows.by_ref()
+                    .take(run.entries.len())
+                    .for_each(|row| symbols.extend_from_slice(row.keys[kind as usize]));
+                ends.push(symbols.len());
+            }
+            let keys: Vec<_> = ends.windows(2).map(|ends| &symbols[ends[0]..ends[1]]).collect();
+            probe.patterns[kind as usize].compare(&Columns::of(&keys), false)
+        };
+        Ok(near(&KeyKind::BOTH.map(compare)).into_iter().map(|id| runs[id as usize].clone()).collect())
     }
 
     /// `runs` all have the same words.

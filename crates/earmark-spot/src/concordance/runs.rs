@@ -8,7 +8,8 @@ use super::{Concordance, Damaged, Entry, Section, Store};
 use crate::gate::{Role, can_be_looked_up};
 use crate::keyword::MOST_WORDS;
 
-const AT_ONCE: usize = 256;
+const PLACES_AT_ONCE: usize = 256;
+const RUNS_AT_ONCE: usize = 4096;
 
 /// Words that follow each other on one path.
 #[derive(Clone)]
@@ -38,8 +39,12 @@ pub(super) struct Walker<'a, S> {
 }
 
 impl<S: Store> Walker<'_, S> {
-    /// The runs around the places of `anchors`.
-    pub fn runs_around(&self, anchors: &[u32]) -> Result<Vec<Run>, Damaged> {
+    /// What `sift` keeps of the runs around the places of `anchors`. It is given a few thousand at a time.
+    pub fn runs_around(
+        &self,
+        anchors: &[u32],
+        sift: impl Fn(&[Run]) -> Result<Vec<Run>, Damaged>,
+    ) -> Result<Vec<Run>, Damaged> {
         // Nearly all the time goes in waiting for memory. Short loops let the waits overlap.
         let postings: Vec<_> = anchors
             .iter()
@@ -47,9 +52,10 @@ impl<S: Store> Walker<'_, S> {
             .collect::<Result<_, _>>()?;
         let (mut postings, mut runs, mut line) =
             (postings.into_iter().flatten().peekable(), Vec::new(), Vec::new());
+        let mut kept = Vec::new();
         while postings.peek().is_some() {
             let positions: Vec<usize> =
-                postings.by_ref().take(AT_ONCE).map(|posting| posting.number() as usize).collect();
+                postings.by_ref().take(PLACES_AT_ONCE).map(|posting| posting.number() as usize).collect();
             let threes: Vec<&[u32]> = positions
                 .iter()
                 .map(|&at| self.concordance.part(Section::Text, at - 1..at + 2))
@@ -61,8 +67,12 @@ impl<S: Store> Walker<'_, S> {
             {
                 self.add_runs(three[1], position, &mut line, &mut runs)?;
             }
+            if runs.len() >= RUNS_AT_ONCE || postings.peek().is_none() {
+                kept.extend(sift(&runs)?);
+                runs.clear();
+            }
         }
-        Ok(runs)
+        Ok(kept)
     }
 
     /// A quick test of the middle one of `three`, which most fail.
