@@ -46,7 +46,8 @@ pub fn run(arguments: Search, location: &Location) -> Result<Outcome> {
     if search.unindexed() > SLOW_TO_READ {
         let hours = search.unindexed().hours();
         tell(format!(
-            "the index lacks {hours:.0} hours, so this search is slow; `earmark check` rebuilds it"
+            "{hours:.0} hours must be read whole, which is slow: there are over 2,000 terms, or the index lacks \
+             those hours and `earmark check` will rebuild it"
         ));
     }
     let mut has_failed = false;

@@ -70,11 +70,11 @@ impl Index {
         Some(Self { listing, segments, uncovered, files })
     }
 
-    /// Says that `segment` has been looked through. A large index then gives its pages back, so that
-    /// a search's memory does not grow with the archive. They stay in the system's cache.
-    pub fn release(&self, segment: usize) {
+    /// Gives back the pages of a large index, so that a search's memory does not grow with the
+    /// archive. They stay in the system's cache.
+    pub fn release(&self) {
         if self.segments.iter().map(|segment| segment.concordance.size()).sum::<usize>() > KEPT_MAPPED {
-            self.segments[segment].concordance.store().release();
+            self.segments.iter().for_each(|segment| segment.concordance.store().release());
         }
     }
 }

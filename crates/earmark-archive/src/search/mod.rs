@@ -24,6 +24,8 @@ pub use tally::{Count, Grouping, Tally};
 
 /// How many leads are read at once, at least and at most. A minute of a whole reading counts as one.
 const BATCH: std::ops::RangeInclusive<usize> = 16..=1024;
+/// Each lead that is read can bring a large page of the index into memory.
+const RELEASE_AFTER: usize = 256;
 
 /// How to search. Start from [`Default`] and set the fields that matter.
 #[derive(Clone, Debug, Default)]
@@ -64,6 +66,8 @@ pub struct Search {
     faulty: FxHashSet<usize>,
     errors: VecDeque<Error>,
     given: usize,
+    /// Pieces of work done since the index was last released.
+    done: usize,
     unindexed: Length,
     _reading: Option<File>,
 }
@@ -91,6 +95,7 @@ impl Archive {
             faulty: FxHashSet::default(),
             errors: VecDeque::new(),
             given: 0,
+            done: 0,
             unindexed: Length::ZERO,
             _reading: reading,
         };
@@ -100,7 +105,8 @@ impl Archive {
 }
 
 impl Search {
-    /// How much audio must be read whole, and so slowly, because the index lacks it or is damaged.
+    /// How much audio must be read whole, and so slowly, because the index lacks it or is damaged,
+    /// or because there are over 2,000 terms.
     pub fn unindexed(&self) -> Length {
         self.unindexed
     }
@@ -115,7 +121,7 @@ impl Search {
         let of_lead = |lead: &Lead| rank(lead.place.starts().within(recording.span()), lead.place.ceiling);
         let best = match &work {
             Work::Whole => {
-                self.unindexed += if self.plan.has_probes() { recording.length } else { Length::ZERO };
+                self.unindexed += recording.length;
                 rank(recording.span(), 1.0)
             }
             Work::Lead(lead) => of_lead(lead),
@@ -146,6 +152,11 @@ impl Search {
         }
         let read: Vec<_> =
             batch.par_iter().map(|(recording, work)| self.plan.read(*recording, work)).collect();
+        self.done += batch.len();
+        if self.done >= RELEASE_AFTER {
+            self.plan.index.release();
+            self.done = 0;
+        }
         for (&(place, _), (hits, fault)) in batch.iter().zip(read) {
             self.errors.extend(fault.filter(|_| self.faulty.insert(place)));
             let recording = &self.plan.index.listing[place];

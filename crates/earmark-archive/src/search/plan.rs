@@ -88,11 +88,6 @@ impl Plan {
         Ok(plan)
     }
 
-    /// Whether the index is being used at all.
-    pub fn has_probes(&self) -> bool {
-        !self.probes.is_empty()
-    }
-
     /// The work for each recording that `is_chosen` and may have hits, by its place in the listing.
     pub fn work(&self, is_chosen: impl Fn(&Archived) -> bool + Sync) -> Vec<(usize, Work)> {
         let chosen =
@@ -122,7 +117,7 @@ impl Plan {
         else {
             return Some(leads);
         };
-        if !self.has_probes() {
+        if self.probes.is_empty() {
             return None;
         }
         let concordance = &self.index.segments[segment].concordance;
@@ -137,7 +132,7 @@ impl Plan {
                 }
             }
         }
-        self.index.release(segment);
+        self.index.release();
         Some(leads)
     }
 

@@ -32,11 +32,10 @@ fn random_recording(rng: &mut fastrand::Rng) -> (String, Vec<Block>) {
         let start = rng.usize(..words.len());
         words[start..words.len().min(start + rng.usize(1..5))].join(" ")
     };
-    let text = format!(
-        "so {} {}",
-        (0..150).map(&mut run).collect::<Vec<_>>().join(" "),
-        "ha ".repeat(rng.usize(..60))
-    );
+    let [before, after] = [(); 2].map(|()| (0..75).map(&mut run).collect::<Vec<_>>().join(" "));
+    // A silence too long for the index's offsets, and a chain of overlapping matches.
+    let (silence, laughter) = ("... ".repeat(rng.usize(..300)), "ha ".repeat(rng.usize(..60)));
+    let text = format!("so {before} {silence} {after} {laughter}");
     let mut whole = if rng.u8(..4) > 0 { synthetic::frames(&text) } else { synthetic::steps(&text) };
     // A best token that is only a space stands for a blank, which only the eager path reads past.
     let is_space =
