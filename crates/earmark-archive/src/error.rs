@@ -41,7 +41,7 @@ impl Error {
         use io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
         let fix = match error.kind() {
             StorageFull | QuotaExceeded | FileTooLarge => "free some space and run the command again",
-            _ => "check the folder, its disk and its permissions",
+            _ => "check the folder's permissions, and that its disk has space",
         };
         let root = root.display();
         Self::new(

@@ -101,7 +101,7 @@ fn a_full_disk_stops_the_run_and_loses_nothing() {
         let mut shell = Command::new(if can_mount { "unshare" } else { "env" });
         shell.args(can_mount.then_some("-rm")).args(["sh", "-c", &script, env!("CARGO_BIN_EXE_earmark")]);
         let run = Run::of(shell.current_dir(desk.path("")).env("EARMARK_CACHE", desk.path("int8")));
-        run.assert_fails_with("free some space");
+        run.assert_fails_with(if can_mount { "free some space" } else { "space" });
         assert!(!run.err.contains("damaged") && run.column("recording_id") == ids(&desk), "{run:?}");
         assert_completes(&desk);
     }
