@@ -146,8 +146,7 @@ pub(crate) struct Row {
 impl Row {
     /// Adds the row. If the recording is there already, only what was heard is replaced.
     pub fn save(&self, connection: &Connection, lattice: u64) -> rusqlite::Result<()> {
-        connection
-            .execute("INSERT OR IGNORE INTO trash SELECT lattice FROM recordings WHERE id = ?", [&self.id])?;
+        trash_lattice_of(connection, &self.id)?;
         let mut insert = connection.prepare_cached(
             "INSERT INTO recordings (id, location, sha256, size, track, lattice, model, language, length, gaps,
                  problem, is_interrupted, station, aired, zone, has_clock)
@@ -210,6 +209,13 @@ fn read(row: &rusqlite::Row) -> rusqlite::Result<Archived> {
         aired: aired.and_then(|(millis, zone)| Aired::restore(millis, zone, has_clock)),
         is_superseded: row.get(16)?,
     })
+}
+
+/// Marks the lattice of the recording `id`, if there is one, for the next sweep.
+pub(crate) fn trash_lattice_of(connection: &Connection, id: &str) -> rusqlite::Result<()> {
+    connection
+        .execute("INSERT OR IGNORE INTO trash SELECT lattice FROM recordings WHERE id = ?", [id])
+        .map(drop)
 }
 
 pub(crate) fn set_verified(connection: &Connection, id: &str, stamp: Option<&str>) -> rusqlite::Result<()> {

@@ -8,7 +8,7 @@ use earmark_spot::{Aliases, Keyword};
 use rusqlite::Connection;
 
 use crate::catalogue::{self, location_of};
-use crate::media::located;
+use crate::media::{id_from, located};
 use crate::{Archive, Archived, Error};
 
 impl Archive {
@@ -58,12 +58,14 @@ impl Archive {
     pub fn remove(&self, recordings: &[Arc<Archived>]) -> Result<(), Error> {
         self.write(|connection| {
             for recording in recordings {
-                let (id, sha256) = (&recording.id, &recording.sha256);
-                connection.execute("INSERT OR IGNORE INTO trash SELECT lattice FROM recordings WHERE id = ?", [id])?;
-                connection.execute("DELETE FROM recordings WHERE id = ?", [id])?;
-                let unused = "DELETE FROM files WHERE sha256 = ?1
-                    AND NOT EXISTS (SELECT * FROM recordings WHERE id >= substr(?1, 1, 16) AND id < substr(?1, 1, 16) || '~')";
-                connection.execute(unused, [sha256])?;
+                catalogue::trash_lattice_of(connection, &recording.id)?;
+                connection.execute("DELETE FROM recordings WHERE id = ?", [&recording.id])?;
+                if let Some(sha256) = &recording.sha256 {
+                    // The ids of a file's other tracks start with that of its first.
+                    let unused = "DELETE FROM files WHERE sha256 = ?1
+                        AND NOT EXISTS (SELECT * FROM recordings WHERE id >= ?2 AND id < ?2 || '~')";
+                    connection.execute(unused, [sha256, &id_from(sha256, 1)])?;
+                }
             }
             Ok(())
         })?;

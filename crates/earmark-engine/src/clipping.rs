@@ -42,7 +42,7 @@ impl Default for ClipOptions {
 
 impl Engine {
     /// Cuts `passages` as it is read, recording by recording. Transcripts come from `archive`; the
-    /// model is loaded only for a recording that is not there. An `Err` item stops nothing else.
+    /// model is loaded only for a URL, or a recording that is not there. An `Err` item stops nothing else.
     pub fn clip(
         &self,
         archive: Option<&Archive>,

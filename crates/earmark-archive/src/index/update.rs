@@ -13,7 +13,7 @@ use super::{Index, Segment};
 use crate::disk::{self, Lock, Partial, Shelf, fresh_name};
 use crate::{Archive, Archived, Error};
 
-/// Sizes are in words. Building a segment this large, of about 1,500 hours, takes about 300 MB.
+/// Sizes are in words. Building a segment this large, of about 1,200 hours, takes up to 500 MB.
 const LARGEST: usize = 12_000_000;
 /// A segment is merged into the new one unless it is this many times larger…
 const GROWTH: usize = 4;

@@ -41,12 +41,6 @@ pub trait Store: Sync {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Damaged;
 
-impl Store for Vec<u8> {
-    fn bytes(&self, range: Range<usize>) -> Result<&[u8], Damaged> {
-        self.get(range).ok_or(Damaged)
-    }
-}
-
 /// The arrays, in their stored order. Numbers are in the machine's byte order.
 #[derive(Clone, Copy)]
 enum Section {

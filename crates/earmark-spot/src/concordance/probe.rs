@@ -28,11 +28,6 @@ impl Probe {
         Ok(Self { terms, patterns })
     }
 
-    /// The keyword, as a spotter takes it.
-    pub fn terms(&self) -> &Terms {
-        &self.terms
-    }
-
     /// The most that `row` can be to any form, if it fits so `inside` one of them.
     pub(super) fn role(&self, row: &Row, inside: Inside) -> Role {
         let role =
