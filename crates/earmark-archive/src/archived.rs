@@ -19,10 +19,6 @@ pub struct Archived {
     pub sha256: Option<String>,
     /// The audio track that was heard, counted from 1.
     pub track: usize,
-    /// The model that heard it.
-    pub model: String,
-    /// The language that it was heard as.
-    pub language: String,
     /// Where listening ended.
     pub length: Length,
     /// Stretches before that for which there was no audio.
@@ -35,6 +31,9 @@ pub struct Archived {
     pub aired: Option<Aired>,
     /// Whether its file now holds something else. It is then kept, but searched only on request.
     pub is_superseded: bool,
+    /// A line for each.
+    pub(crate) models: String,
+    pub(crate) languages: String,
     /// Whether listening stopped for a reason that may pass, so that it is worth trying again.
     pub(crate) is_interrupted: bool,
     /// Rises in the order in which recordings were added.
@@ -44,6 +43,16 @@ pub struct Archived {
 }
 
 impl Archived {
+    /// The models that heard words in it, the one that heard most first.
+    pub fn models(&self) -> impl Iterator<Item = &str> {
+        self.models.lines()
+    }
+
+    /// The codes of the languages that it has words in, likewise.
+    pub fn languages(&self) -> impl Iterator<Item = &str> {
+        self.languages.lines()
+    }
+
     /// From its start to where listening ended.
     pub fn span(&self) -> Span {
         Span::new(Time::ZERO, Time::ZERO + self.length)

@@ -30,8 +30,8 @@ const TABLES: &str = "
         track INTEGER NOT NULL,
         lattice INTEGER NOT NULL,
         verified TEXT,               -- the lattice file's stamp when it was last known to be sound
-        model TEXT NOT NULL,
-        language TEXT NOT NULL,
+        model TEXT NOT NULL,         -- a line for each, the one that heard most first
+        language TEXT NOT NULL,      -- likewise
         length INTEGER NOT NULL,     -- in 16 kHz samples
         gaps TEXT,                   -- JSON spans, in seconds
         problem TEXT,
@@ -197,8 +197,8 @@ fn read(row: &rusqlite::Row) -> rusqlite::Result<Archived> {
         sha256: row.get(3)?,
         track: row.get::<_, u32>(4)? as usize,
         lattice: row.get::<_, i64>(5)?.cast_unsigned(),
-        model: row.get(6)?,
-        language: row.get(7)?,
+        models: row.get(6)?,
+        languages: row.get(7)?,
         length: Length::from_samples(row.get::<_, i64>(8)?.cast_unsigned()),
         gaps: gaps
             .map_err(|error| rusqlite::Error::FromSqlConversionFailure(9, Type::Text, error.into()))?

@@ -1,6 +1,9 @@
 //! Taking a recording in.
 
-use earmark_audio::{Source, Span};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use earmark_audio::{Length, Source, Span, Time};
 use earmark_lattice::{Block, Coverage, LatticeWriter};
 use jiff::Timestamp;
 
@@ -71,9 +74,28 @@ pub struct Heard {
 pub struct Draft {
     archive: Archive,
     writer: LatticeWriter<Partial>,
-    /// The last block's end, model and language.
-    last: Option<Block>,
+    /// Where the last block ends.
+    end: Option<Time>,
+    models: Shares,
+    languages: Shares,
     gaps: Vec<Span>,
+}
+
+/// How long each of some names was heard for.
+#[derive(Default)]
+struct Shares(BTreeMap<String, Length>);
+
+impl Shares {
+    fn add(&mut self, name: &str, length: Length) {
+        *self.0.entry(name.to_owned()).or_default() += length;
+    }
+
+    /// A line for each, longest first.
+    fn lines(self) -> String {
+        let mut shares = Vec::from_iter(self.0);
+        shares.sort_by_key(|&(_, length)| Reverse(length));
+        shares.into_iter().map(|(name, _)| name).collect::<Vec<_>>().join("\n")
+    }
 }
 
 impl Draft {
@@ -82,17 +104,20 @@ impl Draft {
         if matches!(block.coverage, Coverage::Damaged | Coverage::NotListened) {
             self.gaps.push(block.span);
         }
-        let (language, vocabulary) = (block.language.clone(), block.vocabulary.clone());
-        self.last = Some(Block { slots: Vec::new(), language, vocabulary, ..*block });
+        if block.has_words() {
+            self.models.add(&block.vocabulary.model, block.span.length());
+            self.languages.add(&block.language, block.span.length());
+        }
+        self.end = Some(block.span.end);
         self.archive.worded(|| Ok(self.writer.push(block)?))
     }
 
     /// Makes the blocks a recording of `media`, which searches find from now on. It keeps any
     /// station and time that it has, and otherwise gets `details`.
     pub fn commit(self, media: &Media, heard: Heard, details: &Details) -> Result<Taken, Error> {
-        let Self { archive, mut writer, last, gaps } = self;
+        let Self { archive, mut writer, end, models, languages, gaps } = self;
         let refuse = |problem| Error::new(ErrorKind::Media, format!("{}: {problem}", media.source));
-        let last = last.ok_or_else(|| refuse("it has no audio"))?;
+        let end = end.ok_or_else(|| refuse("it has no audio"))?;
         if media.has_changed() {
             return Err(refuse("it changed while it was being heard; index it again when it is complete"));
         }
@@ -108,9 +133,9 @@ impl Draft {
                 sha256: media.sha256().map(str::to_owned),
                 size: media.content.as_ref().map(|content| content.size.cast_signed()),
                 track: heard.track as u32,
-                model: last.vocabulary.model.clone(),
-                language: last.language.to_string(),
-                length: last.span.end.samples().cast_signed(),
+                model: models.lines(),
+                language: languages.lines(),
+                length: end.samples().cast_signed(),
                 gaps: (!gaps.is_empty()).then(|| serde_json::to_string(&gaps).expect("spans are plain data")),
                 problem: heard.problem,
                 is_interrupted: heard.is_interrupted,
@@ -130,7 +155,7 @@ impl Draft {
         let sighting = Sighting::new(&archive, id, media)?;
         archive.write(|connection| {
             let earlier = catalogue::by_id(connection, id)?;
-            let has_changed = |earlier: &Archived| !earlier.is_interrupted && earlier.span().end != last.span.end;
+            let has_changed = |earlier: &Archived| !earlier.is_interrupted && earlier.span().end != end;
             if media.content.is_none() && !label.row.is_interrupted && earlier.as_ref().is_some_and(has_changed) {
                 let problem = "it now holds another recording, and the one heard before is kept; save this as a file \
                     and index that, or remove the old one first";
@@ -181,7 +206,14 @@ impl Archive {
     /// Starts a recording.
     pub fn draft(&self) -> Result<Draft, Error> {
         let writer = LatticeWriter::new(self.worded(|| Ok(Partial::new(self.path())?))?);
-        Ok(Draft { archive: self.clone(), writer, last: None, gaps: Vec::new() })
+        Ok(Draft {
+            archive: self.clone(),
+            writer,
+            end: None,
+            models: Shares::default(),
+            languages: Shares::default(),
+            gaps: Vec::new(),
+        })
     }
 
     /// Notes that `media` holds a recording that the archive has. That gets any `details` that it lacks.

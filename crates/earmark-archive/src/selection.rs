@@ -1,6 +1,6 @@
 //! Choosing recordings, and parts of them, by station and time.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use earmark_audio::{Length, Span, Time};
 use jiff::tz::TimeZone;
@@ -39,8 +39,10 @@ pub struct Scope {
     pub superseded: usize,
     /// How many files could not be heard at all. Their stations and times are not known.
     pub unheard: usize,
-    /// The models that heard those that it chooses.
-    pub models: BTreeSet<String>,
+    /// The main language of each of those that it chooses, by its code, with the model that heard most of it.
+    pub models: BTreeSet<(String, String)>,
+    /// How many of those have words in each language, by its code.
+    pub languages: BTreeMap<String, usize>,
     /// The stations that it names and no recording has.
     pub unknown_stations: Vec<String>,
     /// Every station in the archive.
@@ -104,7 +106,7 @@ impl Archive {
         let mut scope = Scope { unheard: self.unheard()?.len(), ..Scope::default() };
         let with_superseded = Selection { superseded: true, ..selection.clone() };
         let note =
-            |known: &mut BTreeSet<String>, name: &String| known.contains(name) || known.insert(name.clone());
+            |known: &mut BTreeSet<String>, name: &str| known.contains(name) || known.insert(name.to_owned());
         for recording in self.listing()?.iter() {
             if let Some(station) = &recording.station {
                 note(&mut scope.stations, station);
@@ -113,7 +115,17 @@ impl Archive {
                 scope.recordings += 1;
                 scope.listened += recording.listened(span);
                 scope.partly_heard += usize::from(recording.problem.is_some());
-                note(&mut scope.models, &recording.model);
+                if let Some(main) = recording.languages().zip(recording.models()).next()
+                    && !scope.models.iter().any(|(language, model)| (&**language, &**model) == main)
+                {
+                    scope.models.insert((main.0.to_owned(), main.1.to_owned()));
+                }
+                for language in recording.languages() {
+                    match scope.languages.get_mut(language) {
+                        Some(count) => *count += 1,
+                        None => drop(scope.languages.insert(language.to_owned(), 1)),
+                    }
+                }
             } else if recording.aired.is_none() && selection.has_apart_from_time(recording) {
                 scope.undated += 1;
             } else if recording.is_superseded && with_superseded.span_of(recording).is_some() {

@@ -1,35 +1,11 @@
-//! Cuts a stream of samples into the windows that a recogniser hears.
-//!
-//! A window ends in a pause, so that no word is split and nothing is heard twice. Where speech
-//! has no pause, neighbouring windows overlap instead. Pauses inside a window are shortened.
+//! Audio for one pass of a recogniser, and the way from its samples back to a recording's time.
 
 use std::ops::Range;
 
-use crate::loudness::{Loudness, runs, sliding};
 use crate::{HOP, Length, Span, Time};
 
-// Lengths in 10 ms frames. The first four count only the frames that are kept.
-const SHORTEST: usize = 1500;
-const LONGEST: usize = 2400;
-/// The least that is left for a recording's last window, which would mishear a scrap.
-const SHORTEST_TAIL: usize = 600;
-/// What each window hears beyond a cut that is not in a pause.
-const OVERLAP: usize = 110;
-/// How much earlier than it must such a cut may come, to find a quiet moment.
-const LATE_CHOICE: usize = 300;
-/// True time examined for each cut. This bounds memory, whatever the pauses.
-const HORIZON: usize = 4000;
-/// Kept on each side of a shortened pause.
-const PAUSE_EDGE: usize = 7;
-/// A shorter silence may be a stop consonant inside a word.
-const SHORTEST_PAUSE: usize = 18;
-
-/// No window holds more audio than this.
-pub const LONGEST_WINDOW: Length = frames(LONGEST + OVERLAP);
-
-const fn frames(count: usize) -> Length {
-    Length::from_samples((count * HOP) as u64)
-}
+/// Samples on each side of a moment that say how quiet it is.
+const QUIET_REACH: usize = 8 * HOP;
 
 /// Audio for one pass of a recogniser.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,7 +17,7 @@ pub struct Window {
     /// Whether the samples run on past the span, into audio that the next window hears too.
     pub overlaps_next: bool,
     /// The true time of each 10 ms frame of `samples`.
-    frame_times: Vec<Time>,
+    pub(crate) frame_times: Vec<Time>,
 }
 
 impl Window {
@@ -51,201 +27,63 @@ impl Window {
         let start = self.frame_times.get(frame).copied().unwrap_or(self.span.start);
         start + Length::from_samples((offset - frame * HOP) as u64)
     }
-}
 
-/// Turns pushed samples into [`Window`]s, which do not depend on how the samples were divided.
-pub struct Segmenter {
-    held: Vec<f32>,
-    /// The time of the first held sample.
-    origin: Time,
-    /// Held frames that the last window answered for, and the next hears again as context.
-    lead: usize,
-}
-
-struct Cut {
-    frame: usize,
-    in_speech: bool,
-}
-
-impl Segmenter {
-    /// A segmenter whose first sample falls at `origin`.
-    pub fn new(origin: Time) -> Self {
-        Self { held: Vec::new(), origin, lead: 0 }
+    /// The offset of the first frame that starts at `time` or later; or the end of the samples.
+    pub fn offset_of(&self, time: Time) -> usize {
+        (self.frame_times.partition_point(|&start| start < time) * HOP).min(self.samples.len())
     }
 
-    /// Takes more samples, and returns the windows that they complete.
-    pub fn push(&mut self, samples: &[f32]) -> Vec<Window> {
-        self.held.extend_from_slice(samples);
-        std::iter::from_fn(|| (self.held.len() > HORIZON * HOP).then(|| self.take_window())).collect()
-    }
-
-    /// The windows of the samples still held.
-    pub fn finish(mut self) -> Vec<Window> {
-        std::iter::from_fn(|| (!self.held.is_empty()).then(|| self.take_window())).collect()
-    }
-
-    fn take_window(&mut self) -> Window {
-        let is_last_stretch = self.held.len() <= HORIZON * HOP;
-        let audio = &self.held[..self.held.len().min(HORIZON * HOP)];
-        let loudness = Loudness::of(audio);
-        let count = loudness.energy.len();
-        let mut pauses = runs(count, |frame| loudness.is_pause(frame));
-        pauses.retain(|pause| pause.len() >= SHORTEST_PAUSE);
-        let mut kept = kept_frames(&pauses, count);
-
-        let cut = if is_last_stretch && kept.len() <= LONGEST {
-            Cut { frame: count, in_speech: false }
-        } else {
-            let last = LONGEST.min(kept.len() - if is_last_stretch { SHORTEST_TAIL } else { 1 });
-            let end = kept[last].min(count - OVERLAP);
-            let start = kept[SHORTEST.min(last)].min(end - (LONGEST - SHORTEST) / 3);
-            choose_cut(start..end, &pauses, &loudness)
-        };
-        let overlap = if cut.in_speech { OVERLAP } else { 0 };
-        kept.retain(|&frame| frame < cut.frame + overlap);
-        if kept.iter().all(|&frame| loudness.is_silent(frame)) {
-            kept.clear();
+    /// When a sound that lies within `offsets` was made. If a pause was cut there, it is on the longer side.
+    pub fn true_span(&self, offsets: Range<usize>) -> Span {
+        let hop = Length::from_samples(HOP as u64);
+        let frames =
+            self.frame_times.get(offsets.start / HOP..offsets.end.div_ceil(HOP).min(self.frame_times.len()));
+        match frames.unwrap_or_default().chunk_by(|a, b| *a + hop == *b).max_by_key(|run| run.len()) {
+            Some(run) => Span::new(run[0], run[run.len() - 1] + hop),
+            None => Span::new(self.true_time(offsets.start), self.true_time(offsets.end)),
         }
+    }
 
-        let mut samples = Vec::with_capacity(kept.len() * HOP);
-        for (&frame, gain) in kept.iter().zip(loudness.gains(&kept)) {
-            samples.extend(audio[frame * HOP..].iter().take(HOP).map(|sample| sample * gain));
-        }
-        let end = audio.len().min(cut.frame * HOP);
-        let window = Window {
-            span: Span::new(self.origin + frames(self.lead), self.origin + Length::of(&audio[..end])),
-            samples,
-            overlaps_next: cut.in_speech,
-            frame_times: kept.iter().map(|&frame| self.origin + frames(frame)).collect(),
+    /// `offsets` in consecutive pieces of about `length`, each ending at a quiet moment.
+    pub fn pieces(&self, offsets: Range<usize>, length: Length) -> Vec<Range<usize>> {
+        let count = (offsets.len() as f64 / length.samples() as f64).round().max(1.0) as usize;
+        let (step, mut edges) = (offsets.len() / count, vec![offsets.start]);
+        let energy = |at: usize| -> f32 {
+            self.samples[at.saturating_sub(QUIET_REACH)..].iter().take(2 * QUIET_REACH).map(|x| x * x).sum()
         };
-        self.held.drain(..end - overlap * HOP);
-        self.origin = window.span.end - frames(overlap);
-        self.lead = overlap;
-        window
+        for nominal in (1..count).map(|piece| offsets.start + piece * step) {
+            let near = ((nominal - step / 4).next_multiple_of(HOP)..nominal + step / 4).step_by(2 * HOP);
+            edges
+                .extend(near.map(|at| (at, energy(at))).min_by(|a, b| a.1.total_cmp(&b.1)).map(|(at, _)| at));
+        }
+        edges.push(offsets.end);
+        edges.windows(2).map(|pair| pair[0]..pair[1]).collect()
     }
-}
-
-fn kept_frames(pauses: &[Range<usize>], count: usize) -> Vec<usize> {
-    let mut keep = vec![true; count];
-    for pause in pauses {
-        keep[pause.start + PAUSE_EDGE..pause.end - PAUSE_EDGE].fill(false);
-    }
-    (0..count).filter(|&frame| keep[frame]).collect()
-}
-
-/// The middle of the longest pause in `range`, which tends to end a sentence; failing that, the
-/// quietest moment.
-fn choose_cut(range: Range<usize>, pauses: &[Range<usize>], loudness: &Loudness) -> Cut {
-    let longest = pauses
-        .iter()
-        .map(|pause| pause.start.max(range.start)..pause.end.min(range.end))
-        .filter(|pause| pause.len() >= SHORTEST_PAUSE)
-        .max_by_key(Range::len);
-    if let Some(pause) = longest {
-        return Cut { frame: pause.start.midpoint(pause.end), in_speech: false };
-    }
-    let smoothed = sliding(&loudness.energy, SHORTEST_PAUSE, |near| near.iter().sum());
-    // A late cut makes long windows, and so fewer overlaps to pay for.
-    let late = range.end - range.len().min(LATE_CHOICE)..range.end;
-    let frame = late.min_by(|&a, &b| smoothed[a].total_cmp(&smoothed[b])).expect("the range is not empty");
-    Cut { frame, in_speech: true }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use fastrand::Rng;
 
-    fn noise(rng: &mut Rng, millis: usize, amplitude: f32) -> Vec<f32> {
-        (0..millis * 16).map(|_| (rng.f32() - 0.5) * amplitude).collect()
-    }
-
-    /// Synthetic stand-in for speech: bursts of noise with faint noise between them.
-    fn bursts(rng: &mut Rng, count: usize, amplitude: f32) -> Vec<f32> {
-        let mut word = |_| [noise(rng, 600, amplitude), noise(rng, 400, amplitude / 300.0)].concat();
-        (0..count).flat_map(&mut word).collect()
-    }
-
-    fn cut_all(audio: &[f32]) -> Vec<Window> {
-        let mut segmenter = Segmenter::new(Time::ZERO);
-        [segmenter.push(audio), segmenter.finish()].concat()
-    }
-
-    fn mixed_audio(rng: &mut Rng) -> Vec<f32> {
-        let parts = (0..rng.usize(0..6)).flat_map(|_| {
-            let size = rng.usize(0..45);
-            match rng.u8(0..3) {
-                0 => bursts(rng, size, 0.5),
-                1 => noise(rng, size * 997, 0.1),
-                _ => vec![0.0; size * 16_001],
-            }
-        });
-        parts.collect()
+    /// Ten seconds, of which the first is followed by a pause that was cut.
+    fn window() -> Window {
+        let frame_times =
+            (0..1000).map(|frame| Time::from_millis(10 * frame + if frame < 100 { 0 } else { 5000 }));
+        let samples = (0..160_000).map(|at| if (88_000..92_000).contains(&at) { 0.0 } else { 0.5 }).collect();
+        Window { span: Span::default(), samples, overlaps_next: false, frame_times: frame_times.collect() }
     }
 
     #[test]
-    fn windows_tile_the_audio_however_it_arrives() {
-        for seed in 0..25 {
-            let mut rng = Rng::with_seed(seed);
-            let audio = mixed_audio(&mut rng);
-            let (mut segmenter, mut rest, mut windows) = (Segmenter::new(Time::ZERO), &audio[..], Vec::new());
-            while !rest.is_empty() {
-                let (piece, tail) = rest.split_at(rng.usize(0..70_000).min(rest.len()));
-                windows.extend(segmenter.push(piece));
-                rest = tail;
-            }
-            windows.extend(segmenter.finish());
-            assert!(windows == cut_all(&audio), "seed {seed}");
-
-            let mut end = Time::ZERO;
-            for window in &windows {
-                assert!(window.span.start == end && window.span.end > end, "seed {seed}");
-                assert!(Length::of(&window.samples) <= LONGEST_WINDOW, "seed {seed}");
-                end = window.span.end;
-            }
-            assert_eq!(end.samples(), audio.len() as u64, "seed {seed}");
-        }
+    fn a_sound_does_not_reach_across_a_pause() {
+        let millis = |span: Span| (span.start.millis(), span.end.millis());
+        assert_eq!(millis(window().true_span(15_200..19_200)), (6000, 6200));
+        assert_eq!(millis(window().true_span(12_800..16_800)), (800, 1000));
+        assert_eq!(window().offset_of(Time::from_millis(3000)), 16_000);
     }
 
     #[test]
-    fn pauses_shrink_and_times_map_back() {
-        let audio = bursts(&mut Rng::with_seed(1), 60, 0.5);
-        let windows = cut_all(&audio);
-        assert!(windows.iter().map(|window| window.samples.len()).sum::<usize>() < audio.len() * 82 / 100);
-        for window in &windows {
-            assert!(!window.overlaps_next && (window.span.end.millis() - 1) % 1000 > 600, "ends in a pause");
-            for (offset, sample) in window.samples.iter().enumerate() {
-                let original = audio[window.true_time(offset).samples() as usize];
-                assert!(sample * original >= 0.0, "offset {offset} maps to another sample");
-            }
-        }
-    }
-
-    #[test]
-    fn a_quiet_speaker_beside_a_loud_one_is_kept_and_raised() {
-        let mut rng = Rng::with_seed(2);
-        let audio = [bursts(&mut rng, 6, 0.5), bursts(&mut rng, 6, 0.005), bursts(&mut rng, 6, 0.5)].concat();
-        let window = &cut_all(&audio)[0];
-        let burst = |second: u64| -> Vec<f32> {
-            let is_inside =
-                |offset| (100..500).contains(&window.true_time(offset).millis().wrapping_sub(second * 1000));
-            (0..window.samples.len())
-                .filter(|&offset| is_inside(offset))
-                .map(|at| window.samples[at].abs())
-                .collect()
-        };
-        let loud: f32 = burst(2).iter().sum();
-        for second in 6..12 {
-            assert_eq!(burst(second).len(), 400 * 16, "second {second} is kept");
-            assert!(burst(second).iter().sum::<f32>() > loud / 5.0, "second {second} is raised");
-        }
-    }
-
-    #[test]
-    fn sound_without_pauses_gets_overlapping_windows() {
-        let windows = cut_all(&noise(&mut Rng::with_seed(3), 50_000, 0.1));
-        assert!(windows[0].overlaps_next);
-        assert_eq!(windows[1].true_time(0), windows[0].span.end - frames(OVERLAP));
-        assert_eq!(windows[0].true_time(windows[0].samples.len()), windows[0].span.end + frames(OVERLAP));
+    fn pieces_meet_where_it_is_quiet() {
+        let pieces = window().pieces(0..160_000, Length::from_millis(5000));
+        assert!(matches!(&pieces[..], [a, b] if (88_000..92_000).contains(&a.end) && *b == (a.end..160_000)));
     }
 }

@@ -46,9 +46,9 @@ impl Varier {
         let (mut slots, mut copied) = (Vec::with_capacity(block.slots.len() + 16), 0);
         for word in WordReader::read_all([block]) {
             if let Some(text) = self.replacement(&word.text, rng) {
-                slots.extend_from_slice(&block.slots[copied..word.slots.start]);
-                copied = word.slots.end;
-                respell(&block.slots[word.slots], &self.tokenise(&text), &block.vocabulary, &mut slots);
+                slots.extend_from_slice(&block.slots[copied..word.slots().start]);
+                copied = word.slots().end;
+                respell(&block.slots[word.slots()], &self.tokenise(&text), &block.vocabulary, &mut slots);
             }
         }
         slots.extend_from_slice(&block.slots[copied..]);

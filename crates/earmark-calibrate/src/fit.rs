@@ -54,6 +54,21 @@ pub fn fit(rows: &[Row]) -> Scorer {
     mean
 }
 
+/// `scorer` with its last features fixed at `values`, and so gone.
+pub fn with_fixed(scorer: &Scorer, values: &[f32]) -> Scorer {
+    let fixed = |Unit { bias, weights }: &Unit| {
+        let (kept, gone) = weights.split_at(weights.len().saturating_sub(values.len()));
+        Unit {
+            bias: bias + gone.iter().zip(values).map(|(weight, value)| weight * value).sum::<f32>(),
+            weights: kept.to_vec(),
+        }
+    };
+    Scorer {
+        direct: fixed(&scorer.direct),
+        hidden: scorer.hidden.iter().map(|(factor, unit)| (*factor, fixed(unit))).collect(),
+    }
+}
+
 fn zeroed(width: usize, hidden_units: usize) -> Scorer {
     let unit = Unit { bias: 0.0, weights: vec![0.0; width] };
     Scorer { hidden: vec![(0.0, unit.clone()); hidden_units], direct: unit }

@@ -1,98 +1,146 @@
-//! Fits the calibration that turns evidence into probabilities, and tests it by cross-validation.
+//! Fits the calibrations that turn evidence into probabilities, and tests them by cross-validation.
 
 mod examples;
 mod fit;
 mod lattices;
 mod reference;
 mod report;
+mod set;
 mod terms;
+mod utterances;
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use earmark_spot::{ALL_FEATURES, Calibration, LATTICE_FEATURES, WORD_FEATURES};
+use earmark_engine::{Language, Tongue};
+use earmark_spot::{ALL_FEATURES, Calibration, Evidence, LATTICE_FEATURES, WORD_FEATURES};
 use rayon::prelude::*;
 
 use examples::Example;
-use lattices::Audio;
-use reference::Reference;
+use lattices::stem;
+use set::Set;
 
-/// Fits earmark's calibration on recordings whose words are known.
+/// Fits earmark's calibrations for one language, on recordings whose words are known.
 ///
 /// Each fold of recordings is also scored by a calibration fitted on the others. Those scores are
-/// summarised on standard output and written to the work folder, as hits for the set's terms.
+/// summarised on standard output and written to the work folder, as hits for each set's terms.
 #[derive(Parser)]
 struct Arguments {
-    /// A folder with audio/, words.ctm, recordings.tsv, terms.tsv and occurrences.tsv
-    set: PathBuf,
-    /// Also fit on an altered copy of the audio, played TEMPO times as fast
-    #[arg(long, value_name = "FOLDER[@TEMPO]")]
-    also: Vec<Audio>,
+    /// A folder with audio/, recordings.tsv, terms.tsv, occurrences.tsv, and words.ctm for English or
+    /// else utterances.tsv; then the model to hear it with. Models share what they have in common
+    #[arg(required = true, value_name = "SET=MODEL", value_parser = set_and_model)]
+    sets: Vec<(PathBuf, String)>,
+    /// The language spoken
+    #[arg(long, default_value = "en")]
+    language: Language,
+    /// Also fit on an altered copy of the first set's audio, played TEMPO times as fast
+    #[arg(long, value_name = "FOLDER[@TEMPO]", value_parser = folder_and_tempo)]
+    also: Vec<(PathBuf, f64)>,
     /// Where lattices are kept between runs, and held-out hits are written
     #[arg(long, value_name = "FOLDER")]
     work: PathBuf,
-    /// The calibration file to write
-    #[arg(short, long, value_name = "FILE")]
+    /// Where to write a calibration for each model
+    #[arg(short, long, value_name = "FOLDER")]
     output: PathBuf,
-    /// A hub name or a folder
-    #[arg(long)]
-    model: Option<String>,
     /// How many parts the recordings are divided into
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u8).range(2..))]
     folds: u8,
 }
 
-fn main() -> Result<()> {
-    let arguments = Arguments::parse();
-    let reference = Reference::read(&arguments.set)?;
-    let terms = terms::TrainingTerms::new(&reference)?;
-    let audios = [vec![Audio { folder: arguments.set.join("audio"), tempo: 1.0 }], arguments.also].concat();
-    let (mut examples, mut model) = (Vec::new(), String::new());
-    for (copy, audio) in audios.iter().enumerate() {
-        let recordings = lattices::listen(audio, &arguments.work, arguments.model.clone())?;
-        model = recordings
-            .iter()
-            .find_map(|(_, blocks)| blocks.first())
-            .context("no audio")?
-            .vocabulary
-            .model
-            .clone();
-        examples.extend(examples::collect(&terms, &recordings, &reference, copy, audio.tempo)?);
-    }
-    let folds = usize::from(arguments.folds);
-    ensure!(reference.recording_count() >= folds, "there are fewer recordings than folds; lower --folds");
-
-    // The last round leaves nothing out, and is the one that is kept.
-    let mut fitted: Vec<Calibration> = (0..=folds)
-        .into_par_iter()
-        .map(|fold| calibrate(examples.iter().filter(|example| example.recording % folds != fold), &model))
-        .collect();
-    for exact in [false, true] {
-        let held_out =
-            |example: &Example| fitted[example.recording % folds].score(&example.hit.evidence, exact);
-        for (copy, audio) in audios.iter().enumerate() {
-            let scored = examples.iter().filter(|example| example.copy == copy);
-            let scored: Vec<_> = scored.filter_map(|example| Some((example, held_out(example)?))).collect();
-            let name = format!("{}{}", audio.name(), if exact { "-exact" } else { "" });
-            report::write_hits(&scored, &reference, &arguments.work.join(format!("{name}.jsonl")))?;
-            report::print_reliability(&name, &scored, &reference);
-        }
-    }
-    let json = serde_json::to_string(&fitted.pop())? + "\n";
-    std::fs::write(&arguments.output, json)
-        .with_context(|| format!("cannot write {}", arguments.output.display()))
+fn set_and_model(text: &str) -> Result<(PathBuf, String)> {
+    let (set, model) = text.split_once('=').context("write it as SET=MODEL")?;
+    Ok((set.into(), model.to_owned()))
 }
 
-fn calibrate<'a>(examples: impl Iterator<Item = &'a Example> + Clone, model: &str) -> Calibration {
-    let in_lattice = examples.clone().filter(|example| example.hit.evidence.is_in_lattice());
-    let by_sound = examples.clone().filter(|example| !example.hit.evidence.other_number);
-    Calibration {
-        version: Calibration::VERSION,
-        model: model.to_owned(),
-        language: "en".to_owned(),
-        with_sound: fit::fit(&examples::thinned(by_sound, ALL_FEATURES)),
-        lattice_only: fit::fit(&examples::thinned(in_lattice, LATTICE_FEATURES)),
-        words_only: fit::fit(&examples::thinned(examples, WORD_FEATURES)),
+fn folder_and_tempo(text: &str) -> Result<(PathBuf, f64)> {
+    let (folder, tempo) = text.rsplit_once('@').unwrap_or((text, "1"));
+    Ok((folder.into(), tempo.parse()?))
+}
+
+/// One copy of one set, as one model heard it.
+struct Hearing {
+    /// Its archive. Held-out hits are written beside that.
+    path: PathBuf,
+    /// A place in the list of models.
+    model: usize,
+    examples: Vec<Example>,
+}
+
+fn main() -> Result<()> {
+    let arguments = Arguments::parse();
+    let language = arguments.language.code();
+    let models =
+        Vec::from_iter(arguments.sets.iter().map(|(_, model)| model.as_str()).collect::<BTreeSet<_>>());
+    let mut hearings = Vec::new();
+    for (number, (folder, model)) in arguments.sets.iter().enumerate() {
+        let set = Set::read(folder, Tongue::of(language))?;
+        let altered = arguments
+            .also
+            .iter()
+            .filter(|_| number == 0)
+            .map(|(audio, tempo)| (stem(audio), audio.clone(), *tempo));
+        for (name, audio, tempo) in [(stem(folder), folder.join("audio"), 1.0)].into_iter().chain(altered) {
+            let path = arguments.work.join(model.replace(['/', '\\'], "-")).join(name);
+            let examples = set.examples(&lattices::listen(&audio, &path, model)?, language, tempo);
+            hearings.push(Hearing {
+                path,
+                model: models.partition_point(|other| *other < model.as_str()),
+                examples,
+            });
+        }
     }
+    let examples = || hearings.iter().flat_map(|it| it.examples.iter().map(|example| (it.model, example)));
+    let (folds, names) = (usize::from(arguments.folds), examples().map(|(_, example)| &example.recording));
+    let names = Vec::from_iter(names.collect::<BTreeSet<_>>());
+    ensure!(
+        names.len() >= folds,
+        "fewer recordings than folds have candidates in {}; lower --folds",
+        arguments.language
+    );
+    let fold_of = |example: &Example| names.partition_point(|name| **name < example.recording) % folds;
+
+    // The last round leaves nothing out, and is the one that is kept.
+    let fit = |fold| calibrate(examples().filter(|(_, example)| fold_of(example) != fold), language, &models);
+    let fitted: Vec<_> = (0..=folds).into_par_iter().map(fit).collect();
+    for (Hearing { path, model, examples }, exact) in hearings.iter().flat_map(|it| [(it, false), (it, true)])
+    {
+        let held_out =
+            |example| Some((example, fitted[fold_of(example)][*model].score(&example.hit.evidence, exact)?));
+        let scored: Vec<_> = examples.iter().filter_map(held_out).collect();
+        let name = format!("{}{}.jsonl", path.display(), if exact { "-exact" } else { "" });
+        report::write_hits(&scored, name.as_ref())?;
+        report::print_reliability(&name, &scored);
+    }
+    for calibration in &fitted[folds] {
+        let model = Path::new(&calibration.model).file_name().unwrap_or_default().display();
+        let path = arguments.output.join(format!("{language}-{model}.json"));
+        let json = serde_json::to_string(calibration)? + "\n";
+        std::fs::write(&path, json).with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(())
+}
+
+/// One for each of `models`. They are fitted as one, with a feature that tells them apart.
+fn calibrate<'a>(
+    examples: impl Iterator<Item = (usize, &'a Example)> + Clone,
+    language: &str,
+    models: &[&str],
+) -> Vec<Calibration> {
+    let fit = |counts: fn(&Evidence) -> bool, features| {
+        let examples = examples.clone().filter(|(_, example)| counts(&example.hit.evidence));
+        fit::fit(&examples::thinned(examples, features, models.len()))
+    };
+    let with_sound = fit(|evidence| !evidence.other_number && !evidence.other_word, ALL_FEATURES);
+    let (lattice_only, words_only) =
+        (fit(Evidence::is_in_lattice, LATTICE_FEATURES), fit(|_| true, WORD_FEATURES));
+    let of_model = |(place, model): (usize, &&str)| {
+        let marks: Vec<f32> = (1..models.len()).map(|other| f32::from(other == place)).collect();
+        let [with_sound, lattice_only, words_only] =
+            [&with_sound, &lattice_only, &words_only].map(|it| fit::with_fixed(it, &marks));
+        let (model, language) = ((*model).to_owned(), language.to_owned());
+        Calibration { version: Calibration::VERSION, model, language, with_sound, lattice_only, words_only }
+    };
+    models.iter().enumerate().map(of_model).collect()
 }

@@ -1,20 +1,17 @@
-//! What was really said in a set of recordings.
+//! What was really said in a set of English recordings, word by word.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use anyhow::Result;
-use earmark_engine::eval::{self, TOLERANCE, Transcript};
+use earmark_engine::eval::{TOLERANCE, Transcript};
 use earmark_engine::{Span, Time};
 
 const LONGEST_PHRASE: usize = 5;
 
 pub struct Reference {
-    /// The set's own terms, whose occurrences are listed, and their places in `listed`.
-    pub terms: BTreeMap<String, usize>,
     /// Each recording's words, in lower case.
     pub words: BTreeMap<String, Vec<(String, Span)>>,
-    listed: eval::Reference,
     /// Every short run of words, by its letters and its recording's name.
     runs: HashMap<(String, String), Vec<Span>>,
 }
@@ -25,8 +22,7 @@ fn letters(text: &str) -> String {
 
 impl Reference {
     pub fn read(set: &Path) -> Result<Self> {
-        let (listed, transcript) =
-            (eval::Reference::read_tables(set)?, Transcript::read(&set.join("words.ctm"))?);
+        let transcript = Transcript::read(&set.join("words.ctm"))?;
         let (mut words, mut runs) = (BTreeMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
         for (recording, voice) in transcript.voices() {
             words
@@ -41,27 +37,17 @@ impl Reference {
                 runs.entry((text, recording.clone())).or_default().push(span);
             }
         }
-        let terms = listed.terms().iter().map(|term| term.text.clone()).zip(0..).collect();
-        Ok(Self { terms, words, listed, runs })
+        Ok(Self { words, runs })
     }
 
-    pub fn recording_count(&self) -> usize {
-        self.words.len()
-    }
-
-    /// Whether `term` was said at `time`; nothing where the reference does not say, or has only
+    /// Whether `term` was said at `time`; nothing where the reference has only
     /// `form`, the plural or possessive that matched.
     pub fn judge(&self, term: &str, form: &str, recording: &str, time: Time) -> Option<bool> {
         let has_run = |letters: String| {
             let mut spans = self.runs.get(&(letters, recording.to_owned())).into_iter().flatten();
             spans.any(|span| span.start <= time && time <= span.end)
         };
-        let place = self.terms.get(term).copied();
-        let is_right = place
-            .map_or_else(|| has_run(letters(term)), |place| self.listed.is_spoken(place, recording, time));
-        let is_unscored = self.listed.is_unscored(place, recording, time)
-            || has_run(letters(form))
-            || has_run(letters(term) + "s");
-        (is_right || !is_unscored).then_some(is_right)
+        let is_right = has_run(letters(term));
+        (is_right || !(has_run(letters(form)) || has_run(letters(term) + "s"))).then_some(is_right)
     }
 }

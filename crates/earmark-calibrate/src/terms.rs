@@ -1,10 +1,8 @@
-//! The terms to fit on: the set's own, and thousands more made from its words, since a few hundred
-//! would fit too few names.
+//! English terms to fit on, made from the words of a set.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::Result;
-use earmark_spot::{Keyword, SHORTEST_NAME, SpotOptions, Terms, dictionary_words};
+use earmark_spot::{SHORTEST_NAME, dictionary_words};
 use fastrand::Rng;
 
 use crate::reference::Reference;
@@ -27,7 +25,7 @@ const RESPELLINGS: &[(&str, &str)] = &[
 ];
 
 pub struct TrainingTerms {
-    pub all: Terms,
+    pub all: BTreeSet<String>,
     /// These count only where their own sound was heard. Elsewhere they would be a crowd of absent
     /// names, each chosen to be near a spoken word.
     pub homophones: BTreeSet<String>,
@@ -36,7 +34,7 @@ pub struct TrainingTerms {
 }
 
 impl TrainingTerms {
-    pub fn new(reference: &Reference) -> Result<Self> {
+    pub fn new(reference: &Reference) -> Self {
         let (words, mut rng) = (Words::of(reference), Rng::with_seed(1));
         let mut texts: BTreeSet<String> =
             words.uses.keys().filter(|word| words.is_searchable(word)).map(|&word| word.to_owned()).collect();
@@ -52,16 +50,7 @@ impl TrainingTerms {
         }
         let respellings = words.respellings(&mut rng);
         texts.extend(respellings.keys().cloned());
-        for term in reference.terms.keys() {
-            texts.remove(&term.to_lowercase());
-        }
-
-        let mut keywords: Vec<Keyword> =
-            reference.terms.keys().map(|term| term.parse()).collect::<Result<_, _>>()?;
-        keywords.extend(texts.iter().filter_map(|text| text.parse().ok()));
-        let mut options = SpotOptions::default();
-        options.min_score = 0.0;
-        Ok(Self { all: Terms::new(&keywords, options)?, homophones, respellings })
+        Self { all: texts, homophones, respellings }
     }
 }
 

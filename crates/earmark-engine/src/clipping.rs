@@ -1,12 +1,13 @@
 //! Gathers passages into clips, and finds the media and the words for them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use earmark_archive::{Archive, Media};
 use earmark_audio::{ClipType, Decoder, Length, Source, Span, Time};
-use earmark_lattice::{Word, WordReader};
+use earmark_lattice::Word;
+use earmark_spot::Transcriber;
 
 use crate::cutter::Cutter;
 use crate::listening::Listening;
@@ -118,11 +119,10 @@ impl Engine {
             Input { sources: Vec::new(), track: Some(track), archive: archive.cloned(), only: Some(spans) };
         let stored =
             archived.clone().filter(|archived| archive.is_some_and(|archive| archive.is_complete(archived)));
-        let model = stored.as_ref().map_or(self.model(), |stored| &stored.model).to_owned();
         let is_stored_url = stored.is_some() && sha256.is_none();
         let job =
             stored.map_or(Job::Hear(source.clone(), None), |stored| Job::Replay(source.clone(), stored));
-        let (words, end) = self.words(job, &source, &input)?;
+        let (words, models, end) = self.words(job, &source, &input)?;
         // An address has no hash, so only listening can show that it holds what it did.
         if is_stored_url
             && !are_alike(&words, &self.words(Job::Hear(source.clone(), None), &source, &input)?.0)
@@ -131,26 +131,33 @@ impl Engine {
                 "it no longer holds what was heard there, so these hits cannot be cut".to_owned(),
             ));
         }
-        Ok(Cutter { source, info, archived, sha256, words, model, end })
+        Ok(Cutter { source, info, archived, sha256, words, models, end })
     }
 
-    /// The words of `source` in the spans that `input` wants, and where listening ended.
-    fn words(&self, job: Job, source: &Source, input: &Input) -> Result<(Vec<Word>, Time), Error> {
+    /// The words of `source` in the spans that `input` wants, the models that wrote them, and where listening ended.
+    fn words(
+        &self,
+        job: Job,
+        source: &Source,
+        input: &Input,
+    ) -> Result<(Vec<Word>, BTreeSet<String>, Time), Error> {
+        let mut models = BTreeSet::new();
         let (mut reader, mut words, mut end, mut job) =
-            (WordReader::default(), Vec::new(), Time::ZERO, Some(job));
+            (Transcriber::default(), Vec::new(), Time::ZERO, Some(job));
         let choose = move |_| Ok(job.take().expect("there is one source"));
         for event in Listening::start(self, vec![Ok(source.clone())], input, choose) {
             match event {
                 Ok(Event::Found(_, block)) => {
-                    words.extend(reader.push_block(&block));
+                    words.extend(reader.push(Some(&block)));
+                    models.extend(block.slots.first().map(|_| block.vocabulary.model.clone()));
                     end = block.span.end;
                 }
                 Err(error) if error.kind() != ErrorKind::PartlyHeard => return Err(error),
                 _ => {}
             }
         }
-        words.extend(reader.flush());
-        Ok((words, end))
+        words.extend(reader.push(None));
+        Ok((words, models, end))
     }
 }
 

@@ -2,11 +2,12 @@
 
 use earmark_audio::{Length, Span};
 use earmark_lattice::Word;
+use unicode_width::UnicodeWidthStr;
 
-/// Characters in a line. A cue has two lines at most.
+/// Columns in a line, of which a Japanese or Korean character takes two. A cue has two lines at most.
 const LINE_WIDTH: usize = 42;
 const LONGEST_CUE: Length = Length::from_millis(7000);
-/// A pause this long ends a cue; the recogniser writes no punctuation that could.
+/// A pause this long ends a cue, as the end of a sentence does where the recogniser marks it.
 const PAUSE: Length = Length::from_millis(450);
 
 /// One subtitle.
@@ -16,9 +17,15 @@ pub struct Cue {
     pub span: Span,
     /// One or two lines of text.
     pub lines: Vec<String>,
+    breaks_without_space: bool,
 }
 
 impl Cue {
+    /// Its text on one line.
+    pub fn text(&self) -> String {
+        self.lines.join(if self.breaks_without_space { "" } else { " " })
+    }
+
     /// As a SubRip block, `number` counting from 1.
     pub fn to_srt(&self, number: usize) -> String {
         format!(
@@ -47,21 +54,28 @@ impl Cues {
     pub fn push(&mut self, word: &Word) -> Option<Cue> {
         if let Some(cue) = &mut self.open
             && word.span.start.since(cue.span.end) < PAUSE
+            && !cue.lines[cue.lines.len() - 1].ends_with(['。', '？', '！', '?', '!'])
             && word.span.end.since(cue.span.start) <= LONGEST_CUE
         {
             let last = cue.lines.len() - 1;
-            let fits = cue.lines[last].chars().count() + word.text.chars().count() < LINE_WIDTH;
+            let added = if word.is_joined { word.text.clone() } else { format!(" {}", word.text) };
+            let fits = cue.lines[last].width() + added.width() <= LINE_WIDTH;
             if fits {
-                cue.lines[last] += &format!(" {}", word.text);
+                cue.lines[last] += &added;
             } else if last == 0 {
                 cue.lines.push(word.text.clone());
+                cue.breaks_without_space = word.is_joined;
             }
             if fits || last == 0 {
                 cue.span.end = word.span.end;
                 return None;
             }
         }
-        self.open.replace(Cue { span: word.span, lines: vec![word.text.clone()] })
+        self.open.replace(Cue {
+            span: word.span,
+            lines: vec![word.text.clone()],
+            breaks_without_space: false,
+        })
     }
 
     /// The cue in progress, at the end of a recording.
@@ -74,6 +88,21 @@ impl Cues {
 mod tests {
     use super::*;
     use earmark_lattice::{WordReader, synthetic};
+
+    #[test]
+    fn wide_characters_take_two_columns_and_no_spaces() {
+        let text = "日本銀行は金融政策決定会合を開き、".repeat(5);
+        let (mut reader, mut maker) = (earmark_spot::Transcriber::default(), Cues::default());
+        let words = [reader.push(Some(&synthetic::steps_in("ja", &text))), reader.push(None)].concat();
+        let mut cues: Vec<_> = words.iter().filter_map(|word| maker.push(word)).collect();
+        cues.extend(maker.flush());
+        let lines: Vec<_> = cues.into_iter().flat_map(|cue| cue.lines).collect();
+        assert!(
+            lines.iter().all(|line| line.chars().count() <= LINE_WIDTH / 2 && !line.starts_with('、')),
+            "{lines:?}"
+        );
+        assert_eq!(lines.concat(), text);
+    }
 
     #[test]
     fn cues_hold_every_word_in_two_short_lines() {

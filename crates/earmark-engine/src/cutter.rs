@@ -1,5 +1,6 @@
 //! Writes one clip, and the small file that says what it is.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -58,7 +59,7 @@ pub(crate) struct Cutter {
     pub sha256: Option<String>,
     /// Those near its passages.
     pub words: Vec<Word>,
-    pub model: String,
+    pub models: BTreeSet<String>,
     /// Where its audio ends, or some time after its last passage.
     pub end: Time,
 }
@@ -89,10 +90,10 @@ impl Cutter {
             track: self.info.track,
             span,
             whence: &whence,
-            transcript: words.iter().map(|word| &*word.text).collect::<Vec<_>>().join(" "),
+            transcript: Word::join(words),
             transcript_note: format!(
                 "Machine-made by {}, and not checked. Listen before you quote it.",
-                self.model
+                Vec::from_iter(self.models.iter().cloned()).join(" and ")
             ),
             hits: passages.iter().map(|passage| &passage.line).collect(),
         };

@@ -1,19 +1,20 @@
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use earmark_archive::Archive;
+use earmark_archive::{Archive, Archived};
 use earmark_audio::Source;
-use earmark_lattice::{Block, Word, WordReader};
-use earmark_models::{LoadObserver, ModelStore, Parakeet};
-use earmark_spot::{Hit, Spotter, Terms};
+use earmark_lattice::{Block, Word};
+use earmark_models::LoadObserver;
+use earmark_spot::{Hit, Spotter, Terms, Transcriber};
 
 use crate::event::read_blocks;
 use crate::explanation::Gatherer;
 use crate::listening::Listening;
+use crate::models::{ENGLISH, Models};
 use crate::reading::Job;
-use crate::workers::{self, Workers};
-use crate::{Error, Event, Explanation, Focus, Input};
+use crate::workers::Workers;
+use crate::{Error, Event, Explanation, Focus, Input, Language};
 
 /// More threads than any machine has cores; each holds a window's working memory.
 pub const MOST_THREADS: usize = 1024;
@@ -22,8 +23,13 @@ pub const MOST_THREADS: usize = 1024;
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct EngineOptions {
-    /// A hub name or a folder. By default `nvidia/parakeet-ctc-0.6b`.
-    pub model: Option<String>,
+    /// The language that everything is heard as. By default it is detected, as it changes.
+    pub language: Option<Language>,
+    /// Hub names or folders. Each language goes to the first that knows it; failing that, English to
+    /// `nvidia/parakeet-ctc-0.6b` and the others to `openai/whisper-large-v3-turbo`.
+    pub models: Vec<String>,
+    /// The Whisper that tells languages apart, and speech from music. By default `openai/whisper-tiny`.
+    pub detector: Option<String>,
     /// Threads for the recogniser. By default one for each core. Results do not depend on it.
     pub threads: Option<NonZeroUsize>,
     /// Where the int8 model is kept. By default `EARMARK_CACHE`, or the platform's cache folder.
@@ -32,7 +38,14 @@ pub struct EngineOptions {
     pub observer: Option<LoadObserver>,
 }
 
-/// A recogniser and its threads. Load one and keep it: clones share the model, and any
+impl EngineOptions {
+    pub(crate) fn thread_count(&self) -> usize {
+        let threads = self.threads.or_else(|| std::thread::available_parallelism().ok());
+        threads.map_or(1, NonZeroUsize::get).min(MOST_THREADS)
+    }
+}
+
+/// The recognisers and their threads. Load one and keep it: clones share the models, and any
 /// number of threads may use it at once.
 ///
 /// Its methods return iterators that listen as they are read, and stop when dropped. An `Err`
@@ -44,42 +57,50 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// An engine that loads its model only when something must be heard, and may so never need it.
+    /// An engine that loads each model only when something must be heard with it.
     pub fn new(options: &EngineOptions) -> Self {
         let mut options = options.clone();
         // A folder is named in full, so that an archive cannot take another model for it.
-        if let Some(folder) = options.model.as_ref().and_then(|name| std::fs::canonicalize(name).ok()) {
-            options.model = folder.to_str().map(str::to_owned).or(options.model);
+        for name in &mut options.models {
+            if let Some(folder) = std::fs::canonicalize(&name).ok().as_deref().and_then(Path::to_str) {
+                *name = folder.to_owned();
+            }
         }
         Self { options: Arc::new(options), workers: Arc::default() }
     }
 
-    /// Loads the model now. Its first use downloads 2.4 GB; later ones need no network.
+    /// Loads now the model for the language asked for; or else the detector, and the model for English.
+    /// A model's first use downloads it; later ones need no network.
     pub fn load(options: &EngineOptions) -> Result<Self, Error> {
         let engine = Self::new(options);
-        engine.workers()?;
+        let models = &engine.workers()?.models;
+        match models.fixed_language() {
+            Some(language) => models.recogniser(language)?,
+            None => models.detector().and_then(|_| models.recogniser(ENGLISH))?,
+        };
         Ok(engine)
     }
 
     pub(crate) fn workers(&self) -> Result<&Workers, Error> {
         let start = || {
             earmark_audio::require_ffmpeg()?;
-            let observer = self.options.observer.clone().unwrap_or_else(|| Arc::new(drop));
-            let store = ModelStore::open(self.model(), self.options.cache.as_deref(), observer)?;
-            let pool = workers::pool(self.threads())?;
-            Workers::start(pool.install(|| Parakeet::load(&store))?, pool)
+            Workers::start(Models::new(self.options.clone())?, self.threads())
         };
         self.workers.get_or_init(start).as_ref().map_err(Error::clone)
     }
 
-    /// The name of its model: a hub name, or a folder's whole path.
-    pub fn model(&self) -> &str {
-        self.options.model.as_deref().unwrap_or(Parakeet::DEFAULT)
+    /// Whether `archived` was heard in the language, and by one of the models, that were asked for, if any were.
+    pub fn would_hear_as(&self, archived: &Archived) -> bool {
+        let EngineOptions { language, models, .. } = &*self.options;
+        let is_asked_for = |model: &str| models.iter().any(|name| name == model);
+        language.as_ref().is_none_or(|language| archived.languages().all(|code| code == language.code()))
+            && (models.is_empty()
+                || archived.models().next().is_none()
+                || archived.models().any(is_asked_for))
     }
 
     pub(crate) fn threads(&self) -> usize {
-        let threads = self.options.threads.or_else(|| std::thread::available_parallelism().ok());
-        threads.map_or(1, NonZeroUsize::get).min(MOST_THREADS)
+        self.options.thread_count()
     }
 
     /// The places where `terms` are spoken, as they are found.
@@ -124,11 +145,11 @@ impl Engine {
         Listening::start(self, input.expanded(), &input, choose)
     }
 
-    /// What is stored is used if it is what listening would give, or if listening is impossible.
+    /// What is stored is used if it was heard as is now asked, or if listening is impossible.
     fn recall(&self, archive: &Archive, source: Source, track: Option<NonZeroUsize>) -> Result<Job, Error> {
         Ok(match archive.recall(&source, track.map(NonZeroUsize::get))? {
             Some(archived) if !source.is_regular_file() => Job::Replay(archived.source.clone(), archived),
-            Some(archived) if archived.model == self.model() && archive.is_complete(&archived) => {
+            Some(archived) if self.would_hear_as(&archived) && archive.is_complete(&archived) => {
                 Job::Replay(source, archived)
             }
             _ => Job::Hear(source, None),
@@ -137,9 +158,6 @@ impl Engine {
 
     /// The recogniser's best guess at each word.
     pub fn transcribe(&self, input: Input) -> impl Iterator<Item = Result<Event<Word>, Error>> + use<> {
-        read_blocks(self.listen(input), WordReader::default, |reader, block| match block {
-            Some(block) => reader.push_block(block),
-            None => reader.flush().into_iter().collect(),
-        })
+        read_blocks(self.listen(input), Transcriber::default, Transcriber::push)
     }
 }

@@ -4,7 +4,7 @@ use earmark_archive::{Archived, Media};
 use earmark_audio::{MediaInfo, Source, Span};
 use earmark_lattice::{Block, Coverage};
 
-use crate::Error;
+use crate::{Error, Language};
 
 /// A recording that is being heard.
 #[derive(Clone, Debug)]
@@ -32,6 +32,8 @@ pub enum Event<T> {
     Opened(Arc<Recording>),
     /// A result: a hit, a word or a block, as the method says.
     Found(Arc<Recording>, T),
+    /// The recording has words in this language, by this model. It comes once for each pair.
+    Detected(Arc<Recording>, Language, String),
     /// A stretch of the recording has been dealt with. Results for its end may still follow.
     Covered(Arc<Recording>, Span, Coverage),
     /// The recording has no more results. If it was not wholly heard, an error came first.
@@ -60,6 +62,9 @@ pub(crate) fn read_blocks<R, T>(
                 events
             }
             Ok(Event::Opened(recording)) => vec![Ok(Event::Opened(recording.clone()))],
+            Ok(Event::Detected(recording, language, model)) => {
+                vec![Ok(Event::Detected(recording.clone(), language.clone(), model.clone()))]
+            }
             Ok(Event::Covered(recording, span, coverage)) => {
                 vec![Ok(Event::Covered(recording.clone(), *span, *coverage))]
             }

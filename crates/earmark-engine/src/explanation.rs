@@ -1,8 +1,8 @@
 //! Gathers, for one recording, why a term did or did not hit.
 
 use earmark_audio::{Length, Span, Time};
-use earmark_lattice::{Block, Coverage, Word, WordReader};
-use earmark_spot::{Attempt, Explainer, Terms, Verdict};
+use earmark_lattice::{Block, Coverage, Word};
+use earmark_spot::{Attempt, Explainer, Terms, Transcriber, Verdict};
 
 /// How far from a given time a place may be. People read times off a player roughly.
 const NEAR: Length = Length::from_millis(2500);
@@ -51,7 +51,7 @@ pub struct Explanation {
 pub(crate) struct Gatherer {
     focus: Focus,
     explainer: Explainer,
-    reader: WordReader,
+    reader: Transcriber,
     so_far: Explanation,
 }
 
@@ -60,7 +60,7 @@ impl Gatherer {
         Self {
             focus,
             explainer: Explainer::new(terms),
-            reader: WordReader::default(),
+            reader: Transcriber::default(),
             so_far: Explanation::default(),
         }
     }
@@ -69,9 +69,7 @@ impl Gatherer {
     pub fn push(&mut self, block: Option<&Block>) -> Option<Explanation> {
         let (focus, found) = (self.focus.span(), &mut self.so_far);
         let is_in_focus = |span: Span| focus.is_none_or(|focus| focus.overlaps(span));
-        let words = block
-            .map(|block| self.reader.push_block(block))
-            .unwrap_or_else(|| self.reader.flush().into_iter().collect());
+        let words = self.reader.push(block);
         found.words.extend(words.into_iter().filter(|word| focus.is_some() && is_in_focus(word.span)));
         for attempt in self.explainer.push(block).into_iter().filter(|attempt| is_in_focus(attempt.hit.span))
         {

@@ -121,6 +121,9 @@ impl Indexing {
                 let draft = self.draft.take().map_or_else(|| self.archive.draft(), Ok)?;
                 self.draft.insert(draft).push(&block)?;
             }
+            Ok(Event::Detected(recording, language, model)) => {
+                self.ready.push_back(Ok(Event::Detected(recording, language, model)));
+            }
             Ok(Event::Covered(recording, span, coverage)) => {
                 let share = recording.info.length.map_or(0.0, |length| span.end.seconds() / length.seconds());
                 self.progress.in_hand =
@@ -134,7 +137,7 @@ impl Indexing {
                 self.report(closed);
                 self.ready.push_back(Ok(Event::Closed(recording)));
             }
-            Err(error) if self.is_open => {
+            Err(error) if self.is_open && !error.is_fatal() => {
                 self.ready.push_back(Err(error.clone()));
                 self.fault = Some(error);
             }

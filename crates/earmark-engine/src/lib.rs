@@ -27,16 +27,22 @@
 mod clipping;
 mod cues;
 mod cutter;
+mod detection;
 mod engine;
 mod error;
 mod event;
 mod explanation;
 mod indexing;
 mod input;
+mod language;
 mod listening;
+mod models;
 mod passage;
 mod reading;
+mod recognition;
 mod records;
+mod routing;
+mod shortfall;
 mod workers;
 
 pub use clipping::ClipOptions;
@@ -52,7 +58,7 @@ pub use earmark_lattice::{Block, Coverage, Word};
 pub use earmark_models::{LoadEvent, LoadObserver};
 pub use earmark_spot::{
     Aliases, Attempt, Calibration, DEFAULT_MIN_SCORE, Error as TermError, Evidence, Forms, Hit, Keyword,
-    Kwlist, Query, SpotOptions, Spotter, Terms, Verdict, read_keyword_file,
+    Kwlist, Query, SpotOptions, Spotter, Terms, Tongue, Transcriber, Verdict, read_keyword_file,
 };
 pub use engine::{Engine, EngineOptions, MOST_THREADS};
 pub use error::{Error, ErrorKind};
@@ -60,5 +66,6 @@ pub use event::{Event, Recording};
 pub use explanation::{Explanation, Focus};
 pub use indexing::{IndexOptions, Indexing};
 pub use input::Input;
+pub use language::Language;
 pub use passage::Passage;
 pub use records::{AttemptRecord, CountRecord, HitRecord, RecordingRecord, WordRecord};

@@ -1,14 +1,16 @@
 //! The second half of the pipeline: puts the workers' results back in order, as blocks.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::{Arc, mpsc};
 
 use crossbeam_channel::Receiver;
-use earmark_audio::{Source, Span};
-use earmark_lattice::{Block, Coverage, Slot, join_overlap};
+use earmark_audio::Source;
+use earmark_lattice::{Block, join_overlap};
 
 use crate::reading::{self, Feed, Job, Step};
-use crate::{Engine, Error, ErrorKind, Event, Input, Recording};
+use crate::recognition::Recognised;
+use crate::shortfall::Shortfall;
+use crate::{Engine, Error, ErrorKind, Event, Input, Language, Recording};
 
 pub(crate) struct Listening {
     feeds: mpsc::Receiver<Feed>,
@@ -17,7 +19,9 @@ pub(crate) struct Listening {
     /// A block whose end must be settled with the next block's start.
     unjoined: Option<Block>,
     ready: VecDeque<Result<Event<Block>, Error>>,
-    engine: Engine,
+    shortfall: Shortfall,
+    /// The languages and models that the recording in hand has had words in.
+    detected: BTreeSet<(Language, String)>,
 }
 
 impl Listening {
@@ -28,8 +32,16 @@ impl Listening {
         input: &Input,
         choose: impl FnMut(Source) -> Result<Job, Error> + Send + 'static,
     ) -> Self {
-        let (feeds, engine) = (reading::start(engine, sources, input, choose), engine.clone());
-        Self { feeds, steps: None, recording: None, unjoined: None, ready: VecDeque::new(), engine }
+        let (feeds, shortfall) = (reading::start(engine, sources, input, choose), Shortfall::default());
+        Self {
+            feeds,
+            steps: None,
+            recording: None,
+            unjoined: None,
+            ready: VecDeque::new(),
+            shortfall,
+            detected: BTreeSet::new(),
+        }
     }
 
     fn take(&mut self, step: Step) {
@@ -38,26 +50,34 @@ impl Listening {
                 let recording = self.recording.insert(Arc::from(recording));
                 self.ready.push_back(Ok(Event::Opened(recording.clone())));
             }
-            Step::Heard { span, overlaps_next, slots } => match slots.recv() {
-                Ok(slots) => self.add_block(span, Coverage::Heard, slots, overlaps_next),
+            Step::Heard { overlaps_next, recognised } => match recognised.recv() {
+                Ok(Recognised { blocks, shortfall }) => {
+                    self.shortfall.add(shortfall);
+                    for (left, block) in (0..blocks.len()).rev().zip(blocks) {
+                        self.add_block(block, overlaps_next && left == 0);
+                    }
+                }
                 Err(_) => self.take(self.crashed()),
             },
             Step::Stored(block) => self.emit(block),
-            Step::Unheard(span, coverage) => self.add_block(span, coverage, Vec::new(), false),
+            Step::Unheard(span, coverage) => self.add_block(Block::empty(span, coverage), false),
             Step::Ended(outcome) => {
                 if let Some(block) = self.unjoined.take() {
                     self.emit(block);
                 }
-                self.ready.extend(outcome.err().map(Err));
+                let (shortfall, mut fault) = (std::mem::take(&mut self.shortfall), outcome.err());
+                if let Some(recording) = &self.recording {
+                    fault = shortfall.into_error(&recording.source, fault);
+                }
+                self.ready.extend(fault.map(Err));
                 self.ready.extend(self.recording.take().map(Event::Closed).map(Ok));
                 self.steps = None;
+                self.detected.clear();
             }
         }
     }
 
-    fn add_block(&mut self, span: Span, coverage: Coverage, slots: Vec<Slot>, overlaps_next: bool) {
-        let vocabulary = self.engine.workers().expect("the model was loaded to hear this").vocabulary.clone();
-        let mut block = Block { span, coverage, language: "en".into(), vocabulary, unix_millis: None, slots };
+    fn add_block(&mut self, mut block: Block, overlaps_next: bool) {
         if let Some(mut previous) = self.unjoined.take() {
             join_overlap(&mut previous, &mut block);
             self.emit(previous);
@@ -67,6 +87,10 @@ impl Listening {
 
     fn emit(&mut self, block: Block) {
         let recording = self.recording.clone().expect("blocks come after their recording is opened");
+        let (language, model) = (Language::from_code(&block.language), block.vocabulary.model.clone());
+        if block.has_words() && self.detected.insert((language.clone(), model.clone())) {
+            self.ready.push_back(Ok(Event::Detected(recording.clone(), language, model)));
+        }
         let covered = Event::Covered(recording.clone(), block.span, block.coverage);
         self.ready.extend([Ok(Event::Found(recording, block)), Ok(covered)]);
     }

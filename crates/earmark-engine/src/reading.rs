@@ -7,16 +7,18 @@ use std::thread;
 
 use crossbeam_channel::{Receiver, Sender, bounded};
 use earmark_archive::{Archived, Media};
-use earmark_audio::{Decoder, Length, MediaInfo, Piece, Segmenter, Source, Span, Time, Window};
-use earmark_lattice::{Block, Coverage, Slot};
+use earmark_audio::{Decoder, Length, MediaInfo, Piece, Segmenter, Source, Span, Time};
+use earmark_lattice::{Block, Coverage};
 
-use crate::workers::Workers;
+use crate::detection::Expectation;
+use crate::recognition::Recognised;
+use crate::workers::{BATCH, Workers};
 use crate::{Engine, Error, ErrorKind, Input, Recording};
 
 /// What a reader reports about one source, in order.
 pub(crate) enum Step {
     Opened(Box<Recording>),
-    Heard { span: Span, overlaps_next: bool, slots: Receiver<Vec<Slot>> },
+    Heard { overlaps_next: bool, recognised: Receiver<Recognised> },
     Unheard(Span, Coverage),
     Stored(Block),
     Ended(Result<(), Error>),
@@ -56,7 +58,7 @@ pub(crate) fn start(
 ) -> mpsc::Receiver<Feed> {
     let (total, threads) = (sources.len(), engine.threads());
     // Unlike crossbeam's, this channel drops what it holds with its receiver, which frees the readers.
-    let (feed_sender, feeds) = mpsc::sync_channel(4 * threads);
+    let (feed_sender, feeds) = mpsc::sync_channel(4 * threads + BATCH);
     let queue = Arc::new(Mutex::new((1..).zip(sources.into_iter().map(move |source| choose(source?)))));
     let input = Arc::new(input.clone());
     // Starting ffmpeg costs as much as hearing a few seconds, so short files need several readers.
@@ -65,7 +67,7 @@ pub(crate) fn start(
             (queue.clone(), feed_sender.clone(), engine.clone(), input.clone());
         thread::spawn(move || -> Option<()> {
             loop {
-                let ((step_sender, steps), (waiting, turn)) = (bounded(2 * threads + 2), bounded(1));
+                let ((step_sender, steps), (waiting, turn)) = (bounded(2 * threads + 2 * BATCH), bounded(1));
                 // The lock is held until the feed is sent, which keeps feeds in the sources' order.
                 let mut queue = queue.lock().ok()?;
                 let (number, job) = queue.next()?;
@@ -151,15 +153,25 @@ impl Reader<'_> {
     }
 
     fn hear(&self, source: &Source, mut decoder: Decoder, workers: &Workers) -> Result<(), Stop> {
-        let send = |window: Window| {
-            let (span, overlaps_next) = (window.span, window.overlaps_next);
-            self.send(if !self.wants(span) {
-                Step::Unheard(span, Coverage::NotListened)
-            } else if window.samples.is_empty() {
-                Step::Unheard(span, Coverage::Skipped)
-            } else {
-                Step::Heard { span, overlaps_next, slots: workers.submit(window) }
-            })
+        let mut expectation = Expectation::new(workers);
+        // Sends the windows that are complete, and says whether any more are wanted.
+        let mut send = |segmenter: &mut Segmenter| -> Result<bool, Stop> {
+            while let Some(window) = segmenter.pop(expectation.shape()) {
+                let (span, overlaps_next) = (window.span, window.overlaps_next);
+                if self.is_past(span) {
+                    return Ok(false);
+                }
+                // Every window is looked at, so that those that are wanted are the windows of a whole run.
+                let expected = (!window.samples.is_empty()).then(|| expectation.of(&window)).transpose()?;
+                self.send(match expected {
+                    _ if !self.wants(span) => Step::Unheard(span, Coverage::NotListened),
+                    None => Step::Unheard(span, Coverage::Skipped),
+                    Some(expected) => {
+                        Step::Heard { overlaps_next, recognised: workers.submit(window, expected) }
+                    }
+                })?;
+            }
+            Ok(true)
         };
         let (mut segmenter, mut position) = (Segmenter::new(Time::ZERO), Time::ZERO);
         let mut missing = Length::ZERO;
@@ -167,17 +179,18 @@ impl Reader<'_> {
             match piece {
                 Piece::Samples(samples) => {
                     position += Length::of(&samples);
-                    for window in segmenter.push(&samples) {
-                        if self.is_past(window.span) {
-                            return Ok(());
-                        }
-                        send(window)?;
+                    segmenter.push(&samples);
+                    if !send(&mut segmenter)? {
+                        return Ok(());
                     }
                 }
                 Piece::Gap(length) => {
                     let gap = Span::new(position, position + length);
-                    let before = std::mem::replace(&mut segmenter, Segmenter::new(gap.end));
-                    before.finish().into_iter().try_for_each(send)?;
+                    segmenter.end();
+                    if !send(&mut segmenter)? {
+                        return Ok(());
+                    }
+                    segmenter = Segmenter::new(gap.end);
                     // Sound that starts after the picture is late, not lost.
                     let coverage = if position == Time::ZERO { Coverage::Skipped } else { Coverage::Damaged };
                     self.send(Step::Unheard(gap, coverage))?;
@@ -186,7 +199,10 @@ impl Reader<'_> {
                 }
             }
         }
-        segmenter.finish().into_iter().try_for_each(send)?;
+        segmenter.end();
+        if !send(&mut segmenter)? {
+            return Ok(());
+        }
         let kind = if position == Time::ZERO { ErrorKind::NotHeard } else { ErrorKind::PartlyHeard };
         decoder.finish().map_err(|error| {
             let is_interrupted = error.kind() == earmark_audio::ErrorKind::Interrupted;

@@ -52,6 +52,7 @@ pub struct HitRecord {
     context: String,
     track: usize,
     term: String,
+    language: String,
     #[serde(flatten)]
     whence: Whence,
 }
@@ -80,6 +81,7 @@ impl HitRecord {
             context: hit.context(),
             track,
             term: hit.query.to_string(),
+            language: hit.language.to_string(),
             whence,
         }
     }
@@ -93,6 +95,7 @@ pub struct WordRecord {
     end: Time,
     word: String,
     confidence: f64,
+    joined: bool,
     #[serde(flatten)]
     whence: Whence,
 }
@@ -106,6 +109,7 @@ impl WordRecord {
             end: word.span.end,
             word: word.text.clone(),
             confidence: rounded(word.confidence),
+            joined: word.is_joined,
             whence: Whence::new(recording.archived.as_ref(), word.span.start, None),
         }
     }
@@ -121,8 +125,9 @@ pub struct RecordingRecord {
     duration: f64,
     listened: f64,
     track: usize,
-    language: String,
-    model: String,
+    language: Option<String>,
+    languages: String,
+    model: Option<String>,
     sha256: Option<String>,
     problem: Option<String>,
     superseded: bool,
@@ -142,8 +147,9 @@ impl RecordingRecord {
             duration: recording.length.seconds(),
             listened: recording.listened(Span::ALL).seconds(),
             track: recording.track,
-            language: recording.language.clone(),
-            model: recording.model.clone(),
+            language: recording.languages().next().map(str::to_owned),
+            languages: recording.languages().collect::<Vec<_>>().join(" "),
+            model: recording.models().next().map(str::to_owned),
             sha256: recording.sha256.clone(),
             problem: recording.problem.clone(),
             superseded: recording.is_superseded,

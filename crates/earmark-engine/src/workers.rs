@@ -1,28 +1,40 @@
-//! The threads that run the recogniser: one window each, which beats sharing one window's products.
+//! The threads that run the models: one window each, which beats sharing one window's products.
+//! Whisper's decoder is the exception, so encoded windows wait for each other and go through it together.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 
 use crossbeam_channel::{Receiver, Sender};
 use earmark_audio::Window;
-use earmark_lattice::{Slot, Vocabulary};
-use earmark_models::Parakeet;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::models::Models;
+use crate::recognition::{Recognised, Recognition};
 use crate::{Error, ErrorKind};
+
+/// Windows that are decoded together. The int8 kernels compute this many rows for the price of one.
+pub(crate) const BATCH: usize = 6;
 
 struct Job {
     window: Window,
-    reply: Sender<Vec<Slot>>,
+    expected: Arc<str>,
+    reply: Sender<Recognised>,
 }
 
-/// The threads end when the last clone is dropped.
-#[derive(Clone)]
+/// The threads end when it is dropped.
 pub(crate) struct Workers {
     jobs: Sender<Job>,
-    pub vocabulary: Arc<Vocabulary>,
+    pub models: Arc<Models>,
+    shared: Arc<Shared>,
+}
+
+struct Shared {
+    /// Borrowed for lone work.
+    whole_pool: ThreadPool,
+    busy: AtomicUsize,
+    encoded: Mutex<Vec<(Recognition, Sender<Recognised>)>>,
 }
 
 pub(crate) fn pool(threads: usize) -> Result<ThreadPool, Error> {
@@ -32,37 +44,74 @@ pub(crate) fn pool(threads: usize) -> Result<ThreadPool, Error> {
 }
 
 impl Workers {
-    /// Starts a worker for each thread of `whole_pool`, which they borrow for a lone window.
-    pub fn start(model: Parakeet, whole_pool: ThreadPool) -> Result<Self, Error> {
-        let (count, vocabulary) = (whole_pool.current_num_threads(), model.vocabulary().clone());
-        let (jobs, queue) = crossbeam_channel::bounded::<Job>(count);
-        let shared = Arc::new((model, whole_pool, AtomicUsize::new(0)));
+    pub fn start(models: Models, count: usize) -> Result<Self, Error> {
+        let (models, (jobs, queue)) = (Arc::new(models), crossbeam_channel::bounded(count));
+        let shared = Arc::new(Shared {
+            whole_pool: pool(count)?,
+            busy: AtomicUsize::new(0),
+            encoded: Mutex::default(),
+        });
         for _ in 0..count {
-            let (queue, shared, own_pool) = (queue.clone(), shared.clone(), pool(1)?);
-            thread::spawn(move || {
-                let (model, whole_pool, busy) = &*shared;
-                for job in &queue {
-                    let is_alone = busy.fetch_add(1, Ordering::Relaxed) == 0 && queue.is_empty();
-                    let pool = if is_alone { whole_pool } else { &own_pool };
-                    // A worker that died would leave queued jobs waiting for ever.
-                    let slots =
-                        catch_unwind(AssertUnwindSafe(|| pool.install(|| model.recognise(&job.window))));
-                    busy.fetch_sub(1, Ordering::Relaxed);
-                    if let Ok(slots) = slots {
-                        // Fails only if the caller has stopped listening.
-                        let _ = job.reply.send(slots);
-                    }
-                }
-            });
+            let worker = Worker {
+                queue: queue.clone(),
+                models: models.clone(),
+                shared: shared.clone(),
+                own_pool: pool(1)?,
+            };
+            thread::spawn(move || worker.queue.iter().for_each(|job| worker.work(job)));
         }
-        Ok(Self { jobs, vocabulary })
+        Ok(Self { jobs, models, shared })
     }
 
-    /// Queues `window`, waiting while the queue is full. Its slots will arrive on the receiver,
-    /// which closes empty if the recogniser crashed.
-    pub fn submit(&self, window: Window) -> Receiver<Vec<Slot>> {
-        let (reply, slots) = crossbeam_channel::bounded(1);
-        let _ = self.jobs.send(Job { window, reply });
-        slots
+    /// Queues `window`, waiting while the queue is full. What is heard will arrive on the receiver,
+    /// which closes empty if a model crashed.
+    pub fn submit(&self, window: Window, expected: Arc<str>) -> Receiver<Recognised> {
+        let (reply, recognised) = crossbeam_channel::bounded(1);
+        let _ = self.jobs.send(Job { window, expected, reply });
+        recognised
+    }
+
+    /// Runs a small computation at once.
+    pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        self.shared.whole_pool.install(work)
+    }
+}
+
+struct Worker {
+    queue: Receiver<Job>,
+    models: Arc<Models>,
+    shared: Arc<Shared>,
+    own_pool: ThreadPool,
+}
+
+impl Worker {
+    fn work(&self, Job { window, expected, reply }: Job) {
+        let begun =
+            self.run(|| Recognition::begin(&self.models, window, &expected)).map(|begun| (begun, reply));
+        let mut encoded = self.shared.encoded.lock().unwrap_or_else(PoisonError::into_inner);
+        let (waiting, mut batch): (Vec<_>, Vec<_>) =
+            begun.into_iter().partition(|(begun, _)| begun.awaited().is_some());
+        encoded.extend(waiting);
+        // A queued job will come this way too, so nothing is left waiting.
+        if encoded.len() >= BATCH || self.queue.is_empty() {
+            batch.append(&mut encoded);
+        }
+        drop(encoded);
+        let (batch, replies): (Vec<_>, Vec<_>) = batch.into_iter().unzip();
+        for (recognised, reply) in
+            self.run(|| Recognition::finish_all(batch)).into_iter().flatten().zip(replies)
+        {
+            // Fails only if the caller has stopped listening.
+            let _ = reply.send(recognised);
+        }
+    }
+
+    /// Nothing, if `work` panics: a worker that died would leave queued jobs waiting for ever.
+    fn run<T: Send>(&self, work: impl FnOnce() -> T + Send) -> Option<T> {
+        let is_alone = self.shared.busy.fetch_add(1, Ordering::Relaxed) == 0 && self.queue.is_empty();
+        let pool = if is_alone { &self.shared.whole_pool } else { &self.own_pool };
+        let outcome = catch_unwind(AssertUnwindSafe(|| pool.install(work)));
+        self.shared.busy.fetch_sub(1, Ordering::Relaxed);
+        outcome.ok()
     }
 }

@@ -118,7 +118,13 @@ impl KwslistWriter {
     }
 
     /// The XML, with an entry for each id and text of `terms`. They share the `seconds` taken equally.
-    pub fn finish(self, terms: &[(String, String)], kwlist_filename: &str, seconds: f64) -> String {
+    pub fn finish(
+        self,
+        terms: &[(String, String)],
+        kwlist_filename: &str,
+        language: &str,
+        seconds: f64,
+    ) -> String {
         let hits = |(id, text): &(String, String)| Hits {
             kwid: legal(id),
             search_time: format!("{:.6}", seconds / terms.len() as f64),
@@ -127,7 +133,7 @@ impl KwslistWriter {
         };
         let document = Document {
             kwlist_filename: legal(kwlist_filename),
-            language: "english".to_owned(),
+            language: language.to_owned(),
             system_id: concat!("earmark ", env!("CARGO_PKG_VERSION")).to_owned(),
             detected_kwlist: terms.iter().map(hits).collect(),
         };

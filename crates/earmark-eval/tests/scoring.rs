@@ -54,7 +54,7 @@ fn kwslist() -> String {
             )
             .unwrap();
     }
-    writer.finish(&terms(), "terms.xml", 1.0)
+    writer.finish(&terms(), "terms.xml", "english", 1.0)
 }
 
 fn score<T>(words: &str, hits: &str, report: impl Fn(&Alignment) -> T) -> Result<T, Error> {

@@ -1,10 +1,10 @@
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use arrayvec::ArrayVec;
 use earmark_audio::Span;
 use serde::{Deserialize, Serialize};
 
-use crate::{Token, Vocabulary};
+use crate::{SlotKind, Token, Vocabulary};
 
 /// A slot keeps at most this many tokens.
 pub const MOST_CHOICES: usize = 6;
@@ -81,7 +81,7 @@ pub struct Block {
     pub span: Span,
     /// What became of that time. Only a heard block has slots.
     pub coverage: Coverage,
-    /// The language that it was heard as, as an ISO 639-1 code.
+    /// The language that it was heard as, as an ISO 639 code such as `ko`. It is empty if no model heard it.
     pub language: Arc<str>,
     /// The model that heard it, and that model's tokens.
     pub vocabulary: Arc<Vocabulary>,
@@ -89,6 +89,28 @@ pub struct Block {
     pub unix_millis: Option<i64>,
     /// The lattice.
     pub slots: Vec<Slot>,
+}
+
+impl Block {
+    /// Whether its best path holds any text.
+    pub fn has_words(&self) -> bool {
+        self.slots.iter().any(|slot| !self.vocabulary.tokens[slot.best().token as usize].is_empty())
+    }
+
+    /// A block with no slots, and so no language and no model.
+    pub fn empty(span: Span, coverage: Coverage) -> Self {
+        static NONE: LazyLock<Arc<Vocabulary>> = LazyLock::new(|| {
+            Arc::new(Vocabulary { model: String::new(), slot_kind: SlotKind::Step, tokens: Vec::new() })
+        });
+        Self {
+            span,
+            coverage,
+            language: "".into(),
+            vocabulary: NONE.clone(),
+            unix_millis: None,
+            slots: Vec::new(),
+        }
+    }
 }
 
 #[cfg(test)]

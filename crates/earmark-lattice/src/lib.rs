@@ -6,13 +6,15 @@
 mod block;
 mod file;
 mod packing;
+mod reader;
 mod seam;
 pub mod synthetic;
 mod vocabulary;
-mod words;
+mod word;
 
 pub use block::{Block, Choice, Coverage, MOST_CHOICES, Slot};
 pub use file::{LatticeReader, LatticeWriter, ReadError};
+pub use reader::WordReader;
 pub use seam::join_overlap;
 pub use vocabulary::{SlotKind, Token, Vocabulary};
-pub use words::{Word, WordReader};
+pub use word::{SLOT, Word, is_unspaced};

@@ -20,7 +20,8 @@ pub fn join_overlap(left: &mut Block, right: &mut Block) {
     let (left_end, right_start) = match (left.slots.last(), right.slots.first()) {
         (Some(last), Some(first)) => {
             let (ours, theirs) = (onsets(left), onsets(right));
-            shared_token(&ours, &theirs, nominal).unwrap_or_else(|| {
+            let are_comparable = left.vocabulary == right.vocabulary;
+            shared_token(&ours, &theirs, nominal).filter(|_| are_comparable).unwrap_or_else(|| {
                 // Each window hears badly at its edge, so only the middle half of the overlap will do.
                 let central =
                     Span::new(first.span.start, nominal).middle()..Span::new(nominal, last.span.end).middle();

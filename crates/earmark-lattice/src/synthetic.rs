@@ -19,6 +19,11 @@ pub fn steps(text: &str) -> Block {
     build(text, SlotKind::Step)
 }
 
+/// As [`steps`], in the language whose code is `language`.
+pub fn steps_in(language: &str, text: &str) -> Block {
+    Block { language: language.into(), ..steps(text) }
+}
+
 /// `blocks` as one recording, each moved to start where the one before ends.
 pub fn in_turn(blocks: impl IntoIterator<Item = Block>) -> Vec<Block> {
     let mut offset = Length::ZERO;

@@ -7,7 +7,9 @@ mod error;
 mod layers;
 mod parakeet;
 mod store;
+mod whisper;
 
 pub use error::{Error, ErrorKind};
 pub use parakeet::Parakeet;
 pub use store::{LoadEvent, LoadObserver, ModelStore};
+pub use whisper::{Guess, Hearing, LanguageChoice, Passage, Spoken, Whisper};

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use earmark_audio::{LONGEST_WINDOW, LogMel};
+use earmark_audio::{LONGEST_WINDOW, ParakeetMel};
 use earmark_models::{Error, ErrorKind, LoadEvent, ModelStore, Parakeet};
 use safetensors::SafeTensors;
 
@@ -51,7 +51,7 @@ fn differences(
 #[test]
 fn features_match_transformers() {
     let (_, largest) =
-        differences(LogMel::new(80).features(&samples()).into_iter(), golden("features").into_iter());
+        differences(ParakeetMel::new(80).features(&samples()).into_iter(), golden("features").into_iter());
     assert!(largest < 0.001, "{largest}");
 }
 

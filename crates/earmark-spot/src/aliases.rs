@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use crate::english::{Said, fold, readings};
+use crate::english::{Said, readings};
 use crate::keyword::term_and_aliases;
+use crate::morpheme::letters_of;
 use crate::{Error, Keyword};
 
 /// Terms and their aliases. A term is known in any spelling that is said the same way, so `Kyiv` is
@@ -14,9 +15,9 @@ pub struct Aliases {
     places: HashMap<Vec<Said>, Vec<usize>>,
 }
 
-/// What makes two terms one. A term that cannot be said stands for itself.
+/// What makes two terms one. Outside English, that is their letters.
 fn identities(term: &str) -> Vec<Vec<Said>> {
-    readings(term).unwrap_or_else(|_| vec![vec![Said::Word(fold(term.trim()).to_lowercase())]])
+    readings(term).unwrap_or_else(|_| vec![vec![Said::Word(letters_of(term))]])
 }
 
 impl Aliases {
@@ -87,7 +88,7 @@ mod tests {
             ("US", "America"),
             ("us", ""),
             ("beyonce", "bayonsay"),
-            ("東京", "Tokyo"),
+            ("東 京", "Tokyo"),
             ("Kiev", ""),
         ];
         for (typed, expected) in cases {

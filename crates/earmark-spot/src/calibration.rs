@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::heard::Doubt;
 use crate::likeness::Likeness;
-use crate::{ALL_FEATURES, Error, Evidence, LATTICE_FEATURES, WORD_FEATURES};
+use crate::{ALL_FEATURES, Error, Evidence, LATTICE_FEATURES, Tongue, WORD_FEATURES};
 
 /// The lattice can raise the log odds that the words give by this much, and to this probability, at
 /// most. An index holds only words, so these limits let a search leave most lattices unread.
@@ -84,13 +84,26 @@ impl Calibration {
     /// Rises whenever the features change, since old weights would then mean nothing.
     pub const VERSION: u32 = 2;
 
-    /// The calibration of the default English model.
-    pub fn built_in() -> Arc<Self> {
-        static BUILT_IN: LazyLock<Arc<Calibration>> = LazyLock::new(|| {
-            let json = include_bytes!("../data/en-parakeet-calibration.json");
-            Arc::new(serde_json::from_slice(json).expect("the built-in calibration is valid"))
-        });
-        BUILT_IN.clone()
+    /// The built-in calibration that is nearest to `model` and `language`. Languages without one
+    /// borrow the Korean.
+    pub fn built_in(language: &str, model: &str) -> Arc<Self> {
+        macro_rules! file {
+            ($name:literal) => {{
+                static READ: LazyLock<Arc<Calibration>> = LazyLock::new(|| {
+                    let json = include_bytes!(concat!("../data/calibrations/", $name, ".json"));
+                    Arc::new(serde_json::from_slice(json).expect("a built-in calibration is valid"))
+                });
+                READ.clone()
+            }};
+        }
+        let name = Path::new(model).file_name().unwrap_or_default().to_string_lossy();
+        match (Tongue::of(language), name.contains("large") || name.contains("medium")) {
+            (Tongue::English, _) => file!("en-parakeet-ctc-0.6b"),
+            (Tongue::Japanese, true) => file!("ja-whisper-large-v3-turbo"),
+            (Tongue::Japanese, false) => file!("ja-whisper-small"),
+            (_, true) => file!("ko-whisper-large-v3-turbo"),
+            (_, false) => file!("ko-whisper-small"),
+        }
     }
 
     /// Reads a file that `earmark-calibrate` wrote.
@@ -124,7 +137,7 @@ impl Calibration {
     pub fn score(&self, evidence: &Evidence, exact: bool) -> Option<f32> {
         let features = evidence.features().map(|(_, value)| value);
         let ceiling = self.limit(&features[WORD_FEATURES], evidence.is_in_transcript);
-        let scorer = match exact || evidence.other_number {
+        let scorer = match exact || evidence.other_number || evidence.other_word {
             _ if evidence.is_in_transcript => return Some(ceiling),
             true => Some(&self.lattice_only).filter(|_| evidence.is_in_lattice())?,
             false => &self.with_sound,

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use crate::english::PHONE_COSTS;
+use crate::Tongue;
 use crate::fit::{self, Step};
 use crate::form::{Form, Keys};
-use crate::heard::{Heard, spoken};
+use crate::heard::{Doubt, Heard, spoken};
 use crate::likeness::{Likeness, NO_WORD, least};
 use crate::spoken::said;
 
@@ -48,6 +48,8 @@ pub struct Evidence {
     pub same_name: bool,
     /// Whether a number was heard in place of another. Numbers sound alike, so sound is no evidence.
     pub other_number: bool,
+    /// Whether the recogniser chose, with confidence, a common Japanese word that has other kanji: 講演 for 公園.
+    pub other_word: bool,
     /// Whether the transcript itself has the term's letters, so that the lattice has nothing to add.
     pub is_in_transcript: bool,
     #[serde(skip)]
@@ -56,39 +58,48 @@ pub struct Evidence {
 
 impl Evidence {
     /// `heard` are the words that matched, and `best` those of the best path in the same place.
+    /// `letters` is what a path through `steps` must spell.
     pub(crate) fn gather<'a>(
         form: &Form,
         likeness: &Likeness,
         heard: &[Arc<Heard>],
         best: &[Arc<Heard>],
         is_off_best: bool,
-        steps: impl Iterator<Item = &'a Step>,
+        (letters, steps): (&[u8], impl Iterator<Item = &'a Step> + Clone),
     ) -> Self {
         let (term, best_words) = (&form.keys, spoken(best));
         let best_keys = Keys::of_run(&best_words);
-        let letters: Vec<u8> = term.letters.iter().copied().filter(|&letter| letter != b'\'').collect();
-        let mut fit = fit::fit(&letters, steps);
+        let mut fit = fit::fit(letters, steps.clone());
         if likeness.same_letters && term.letters == best_keys.letters {
             // The lattice may have written in digits what the term has in words.
             (fit.exact, fit.strict, fit.lenient) =
                 (fit.exact.max(fit.best_path), fit.strict.max(fit.best_path), fit.lenient.max(fit.best_path));
         }
-        let best_sound_errors =
-            PHONE_COSTS.distance(&term.sounds[0], best_keys.sounds.first().map_or(&[], |sound| sound));
+        let best_sound_errors = form
+            .tongue
+            .phone_costs()
+            .distance(&term.sounds[0], best_keys.sounds.first().map_or(&[], |sound| sound));
         let best_rivals =
             said(&best_words).filter(|said| form.words.iter().all(|word| word.text != said.text));
         let pauses = heard.windows(2).map(|pair| pair[0].pause_before(&pair[1]).seconds() as f32);
         let differing = heard.iter().zip(&likeness.differs).filter(|&(_, &differs)| differs);
 
-        let of_spelling = [
+        let mut of_spelling = [
             ("exact fit", fit.exact.max(ABSENT) / 4.0),
             ("best path for each letter", (fit.best_path / letters.len() as f32).max(-2.0)),
             ("longest pause", pauses.fold(0.0, f32::max).min(1.0)),
             ("best path's commonness", least(best_rivals.map(|word| word.zipf), NO_WORD) / 5.0),
             ("best path's confidence", least(best.iter().map(|heard| heard.word.confidence), 1.0)),
         ];
-        let of_words =
-            likeness.features(likeness.doubt(heard.iter().map(|heard| heard.doubt())), is_off_best);
+        if form.tongue != Tongue::English {
+            let [rivals, best] = fit::parting(letters, steps);
+            of_spelling[3..].copy_from_slice(&[
+                ("rivals that keep to it", rivals.ln().max(-9.0) / 4.0),
+                ("token that leaves it", best),
+            ]);
+        }
+        let doubt = likeness.doubt(heard.iter().map(|heard| heard.doubt()));
+        let of_words = likeness.features(doubt, is_off_best);
         let of_sound = [
             ("lenient fit", fit.lenient.max(-30.0) / 4.0),
             ("lenient fit for each letter", likeness.for_each_letter(fit.lenient)),
@@ -111,6 +122,7 @@ impl Evidence {
             same_letters,
             same_name,
             other_number,
+            other_word: likeness.other_kanji && doubt <= Doubt::SOME,
             is_in_transcript: same_letters && !is_off_best,
             features: [&of_spelling[..], &of_words, &of_sound]
                 .concat()

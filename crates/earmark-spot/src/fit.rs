@@ -6,12 +6,14 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use arrayvec::ArrayVec;
-use earmark_lattice::{MOST_CHOICES, Slot, Token, Vocabulary};
+use earmark_lattice::{MOST_CHOICES, SLOT, Slot, Token, Vocabulary};
 use smallvec::SmallVec;
 
+use crate::Tongue;
 use crate::distance::ERROR;
 use crate::english::{LETTER_COSTS, fold};
 use crate::heard::Heard;
+use crate::morpheme::{hiragana, is_said};
 
 /// Slots on each side of a candidate's words in which a rival path may begin or end.
 const MARGIN_SLOTS: usize = 3;
@@ -21,6 +23,8 @@ pub(crate) struct Step {
     options: ArrayVec<Alternative, MOST_CHOICES>,
     /// Of the best token.
     log_prob: f32,
+    /// Its bytes, where words may share it.
+    token: Letters,
 }
 
 impl Step {
@@ -41,7 +45,8 @@ struct Alternative {
     log_odds: f32,
 }
 
-/// A recording's latest slots, as [`Step`]s. A character that is split over tokens falls in its last slot.
+/// A recording's latest slots, as [`Step`]s. In English, a character that is split over tokens falls
+/// in its last slot. Elsewhere most are split, and it is their bytes that are compared.
 #[derive(Default)]
 pub(crate) struct Steps {
     recent: VecDeque<Step>,
@@ -52,12 +57,14 @@ pub(crate) struct Steps {
 }
 
 impl Steps {
-    pub fn push(&mut self, slot: &Slot, vocabulary: &Vocabulary) {
+    pub fn push(&mut self, slot: &Slot, vocabulary: &Vocabulary, tongue: Tongue) {
         let before = std::mem::take(&mut self.unfinished);
         let options = slot.choices.iter().enumerate().map(|(rank, choice)| {
             let (token, mut letters) = (&vocabulary.tokens[choice.token as usize], Letters::new());
             if before.is_empty() && token.iter().all(|&byte| byte == b' ' || byte.is_ascii_lowercase()) {
                 letters.extend_from_slice(token);
+            } else if tongue != Tongue::English {
+                letters = bytes_of(token);
             } else {
                 for chunk in [&before[..], token].concat().utf8_chunks() {
                     letters.extend(letters_of(chunk.valid()));
@@ -69,29 +76,83 @@ impl Steps {
             let merges = vocabulary.merges_repeats().then_some(choice.token);
             Alternative { merges, letters, log_odds: choice.log_prob() - slot.best().log_prob() }
         });
-        self.recent.push_back(Step { options: ArrayVec::new(), log_prob: slot.best().log_prob() });
+        let token =
+            if tongue == Tongue::English { &[][..] } else { &vocabulary.tokens[slot.best().token as usize] };
+        self.recent.push_back(Step {
+            options: ArrayVec::new(),
+            log_prob: slot.best().log_prob(),
+            token: token.into(),
+        });
         self.recent.back_mut().expect("it was just added").options.extend(options);
     }
 
-    /// Drops the steps that nothing from `slot` on can need.
-    pub fn forget_before(&mut self, slot: usize) {
-        let count = slot.saturating_sub(self.earlier).min(self.recent.len()).saturating_sub(MARGIN_SLOTS);
+    /// Drops the steps that nothing from `extent` on can need.
+    pub fn forget_before(&mut self, extent: usize) {
+        let count =
+            (extent / SLOT).saturating_sub(self.earlier).min(self.recent.len()).saturating_sub(MARGIN_SLOTS);
         self.earlier += self.recent.drain(..count).count();
     }
 
-    /// The steps of `slots`, and those beside them that the neighbouring words do not use.
+    /// The steps of `extent`, and those beside them that the neighbouring words do not use.
     pub fn around(
         &self,
-        slots: &Range<usize>,
+        extent: &Range<usize>,
         previous: Option<&Heard>,
         next: Option<&Heard>,
     ) -> Iter<'_, Step> {
-        let start =
-            slots.start.saturating_sub(MARGIN_SLOTS).max(previous.map_or(0, |heard| heard.word.slots.end));
-        let end = (slots.end + MARGIN_SLOTS).min(next.map_or(usize::MAX, |heard| heard.word.slots.start));
-        let index = |slot: usize| slot.saturating_sub(self.earlier).min(self.recent.len());
-        self.recent.range(index(start)..index(end))
+        let start = extent
+            .start
+            .saturating_sub(MARGIN_SLOTS * SLOT)
+            .max(previous.map_or(0, |heard| heard.word.extent.end));
+        let end =
+            (extent.end + MARGIN_SLOTS * SLOT).min(next.map_or(usize::MAX, |heard| heard.word.extent.start));
+        self.within(&(start..end))
     }
+
+    pub fn within(&self, extent: &Range<usize>) -> Iter<'_, Step> {
+        let index = |slot: usize| slot.saturating_sub(self.earlier).min(self.recent.len());
+        self.recent.range(index(extent.start / SLOT)..index(extent.end.div_ceil(SLOT)))
+    }
+
+    /// `letters`, between what the neighbours of `extent` have of its first and last tokens.
+    pub fn padded(&self, letters: &[u8], extent: &Range<usize>) -> Vec<u8> {
+        let (first, last) = (self.within(extent).next(), self.within(extent).next_back());
+        let before = first.and_then(|step| step.token.get(..extent.start % SLOT));
+        let after = last
+            .and_then(|step| step.token.get(extent.end % SLOT..))
+            .filter(|_| !extent.end.is_multiple_of(SLOT));
+        let [before, after] = [before, after].map(|bytes| bytes_of(bytes.unwrap_or_default()));
+        [&before[..], letters, &after].concat()
+    }
+}
+
+/// The bytes of a token's folded letters, with those of any part of a character as they are.
+fn bytes_of(token: &[u8]) -> Letters {
+    let mut letters = Letters::new();
+    for chunk in token.utf8_chunks() {
+        for letter in
+            chunk.valid().chars().filter(|&it| is_said(it)).flat_map(char::to_lowercase).map(hiragana)
+        {
+            letters.extend_from_slice(letter.encode_utf8(&mut [0; 4]).as_bytes());
+        }
+        letters.extend_from_slice(chunk.invalid());
+    }
+    letters
+}
+
+/// Where the best path first leaves `key`: the probability of the rivals that keep to it, and of
+/// the token that does not. Whisper's later steps assume the best token, so this is all that it says of `key`.
+pub(crate) fn parting<'a>(mut key: &[u8], steps: impl Iterator<Item = &'a Step>) -> [f32; 2] {
+    for step in steps {
+        let keeps_to =
+            |option: &Alternative| key.starts_with(&option.letters) || option.letters.starts_with(key);
+        if !keeps_to(&step.options[0]) {
+            let rivals = step.options.iter().filter(|option| !option.letters.is_empty() && keeps_to(option));
+            return [rivals.map(|option| (step.log_prob + option.log_odds).exp()).sum(), step.log_prob.exp()];
+        }
+        key = key.get(step.options[0].letters.len()..).unwrap_or_default();
+    }
+    [0.0, 1.0]
 }
 
 fn letters_of(text: &str) -> Vec<u8> {
@@ -207,7 +268,7 @@ mod tests {
         for (key, text, exact, lenient) in cases {
             for block in [synthetic::frames(text), synthetic::steps(text)] {
                 let mut steps = Steps::default();
-                block.slots.iter().for_each(|slot| steps.push(slot, &block.vocabulary));
+                block.slots.iter().for_each(|slot| steps.push(slot, &block.vocabulary, Tongue::English));
                 let found = fit(key.as_bytes(), steps.recent.iter());
                 let error = (found.exact.exp() - exact).abs() + (found.lenient.exp() - lenient).abs();
                 assert!(error < 0.05, "{key:?} in {text:?}: {found:?}");

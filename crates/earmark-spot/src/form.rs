@@ -4,10 +4,12 @@ use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
-use crate::Error;
-use crate::english::{Pronounced, Said, inflections, is_function_word, plurals};
-use crate::keyword::Spelling;
+use crate::english::{Said, inflections, is_function_word, plurals};
+use crate::keyword::{MOST_WORDS, Spelling};
+use crate::pronounced::{Marks, Pronounced};
+use crate::script::{home_language, other_scripts};
 use crate::spoken::{Spoken, said};
+use crate::{Error, Tongue};
 
 /// Pronunciations kept for a run of words, each of which may have several.
 const MOST_SOUNDS: usize = 6;
@@ -55,7 +57,7 @@ pub(crate) enum Ending {
 pub(crate) struct Keys {
     /// The letters, with no spaces.
     pub letters: Vec<u8>,
-    /// The same with doubled letters made single.
+    /// The same as symbols: in English, with doubled letters made single.
     pub spelling: Vec<u8>,
     /// The pronunciations, likeliest first.
     pub sounds: Vec<Vec<u8>>,
@@ -67,7 +69,7 @@ impl Keys {
         let (mut letters, mut spelling) = (Vec::with_capacity(length), Vec::with_capacity(length));
         for word in words.clone() {
             letters.extend_from_slice(word.text.as_bytes());
-            spelling.extend(spelling_of(word));
+            spelling.extend(word.spelling());
         }
         // The first way of each word, then the second of each, and so on: no product to explode.
         let most = words.clone().map(|word| word.sounds.len()).max().unwrap_or(0).min(MOST_SOUNDS);
@@ -78,7 +80,12 @@ impl Keys {
                 .for_each(|word| sound.extend_from_slice(&word.sounds[rank.min(word.sounds.len() - 1)]));
             sound
         };
-        Self { letters, spelling, sounds: (0..most).map(sound).collect() }
+        let mut sounds: Vec<_> = (0..most).map(sound).collect();
+        if let Some(second) = words.clone().nth(1) {
+            let joined = second.tongue.run_together(&String::from_utf8_lossy(&letters), &sounds[0]);
+            sounds.extend(joined.filter(|joined| !sounds.contains(joined)));
+        }
+        Self { letters, spelling, sounds }
     }
 
     pub fn of_run<'a>(run: &[&'a Spoken]) -> Cow<'a, Self> {
@@ -91,13 +98,10 @@ impl Keys {
     }
 }
 
-fn spelling_of(word: &Pronounced) -> impl Iterator<Item = u8> {
-    word.text.as_bytes().chunk_by(|a, b| a == b).map(|run| run[0])
-}
-
 /// One way in which a keyword may be spoken.
 #[derive(Clone, Debug)]
 pub(crate) struct Form {
+    pub tongue: Tongue,
     /// The keyword's place in its list.
     pub keyword: usize,
     /// Tells the keyword's own forms from those of each alias: the place of the first of them.
@@ -114,7 +118,43 @@ pub(crate) struct Form {
 }
 
 impl Form {
-    pub fn all_of(written: &Spelling, keyword: usize, spelling: usize, forms: Forms) -> Vec<Form> {
+    fn new(words: Vec<Pronounced>, keyword: usize, spelling: usize) -> Self {
+        let is_number = |word: Option<&Pronounced>| word.is_some_and(|word| word.is(Marks::NUMBER));
+        Self {
+            tongue: words[0].tongue,
+            keyword,
+            spelling,
+            number_edges: [words.first(), words.last()].map(is_number),
+            longest_word: words.iter().map(|word| word.spelling().len()).max().unwrap_or(0),
+            keys: Keys::of(words.iter()),
+            words,
+            ending: Ending::AsTyped,
+            has_small_initials: false,
+        }
+    }
+
+    pub fn all_of(
+        written: &Spelling,
+        tongue: Tongue,
+        keyword: usize,
+        spelling: usize,
+        forms: Forms,
+    ) -> Vec<Form> {
+        if tongue == Tongue::English {
+            return Self::in_english(written, keyword, spelling, forms);
+        }
+        let may_be_heard = |text: &&String| {
+            tongue == Tongue::Other
+                || other_scripts(text).next().is_none()
+                || Tongue::of(home_language(text)) == tongue
+        };
+        let ways = written.texts.iter().filter(may_be_heard).flat_map(|text| tongue.readings(text));
+        ways.filter(|words| words.len() <= 2 * MOST_WORDS)
+            .map(|words| Self::new(words, keyword, spelling))
+            .collect()
+    }
+
+    fn in_english(written: &Spelling, keyword: usize, spelling: usize, forms: Forms) -> Vec<Form> {
         let mut all: Vec<Form> = Vec::new();
         for reading in &written.readings {
             let mut words: Vec<Pronounced> = Vec::new();
@@ -140,18 +180,8 @@ impl Form {
             };
             let owner = owner.map(|owner| (Pronounced::word(owner), Ending::Inflected));
             for (last, ending) in endings(last, forms).into_iter().chain(owner) {
-                let words = [&words[..], &[last]].concat();
-                let keys = Keys::of(words.iter());
-                all.push(Form {
-                    keyword,
-                    spelling,
-                    number_edges: written.number_edges,
-                    longest_word: words.iter().map(|word| spelling_of(word).count()).max().unwrap_or(0),
-                    words,
-                    keys,
-                    ending,
-                    has_small_initials,
-                });
+                let plain = Self::new([&words[..], &[last]].concat(), keyword, spelling);
+                all.push(Form { number_edges: written.number_edges, ending, has_small_initials, ..plain });
             }
         }
         // Where two forms are alike, the first in this order is the one that is found.
@@ -164,11 +194,12 @@ impl fmt::Display for Form {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let shown =
             |word: &Pronounced| if word.is_initials { word.text.to_uppercase() } else { word.text.clone() };
-        let mut text = self.words.iter().map(shown).collect::<Vec<_>>().join(" ");
+        let space = |word: &Pronounced| if word.is(Marks::INSIDE) { "" } else { " " };
+        let mut text: String = self.words.iter().map(|word| space(word).to_owned() + &shown(word)).collect();
         if self.ending == Ending::Possessive {
             text.replace_range(text.len() - 1.., "'s");
         }
-        f.write_str(&text)
+        f.write_str(text.trim_start())
     }
 }
 

@@ -5,9 +5,11 @@
 
 use bitflags::bitflags;
 
+use crate::Tongue;
 use crate::distance::Costs;
-use crate::english::{LETTER_COSTS, PHONE_COSTS, is_function_word};
+use crate::english::is_function_word;
 use crate::form::{Ending, Form, Keys};
+use crate::pronounced::Marks;
 use crate::spoken::Spoken;
 
 /// The two keys by which words are compared.
@@ -20,10 +22,10 @@ pub(crate) enum KeyKind {
 impl KeyKind {
     pub const BOTH: [Self; 2] = [Self::Spelling, Self::Sound];
 
-    pub fn costs(self) -> &'static Costs {
+    pub fn costs(self, tongue: Tongue) -> &'static Costs {
         match self {
-            Self::Spelling => &LETTER_COSTS,
-            Self::Sound => &PHONE_COSTS,
+            Self::Spelling => tongue.letter_costs(),
+            Self::Sound => tongue.phone_costs(),
         }
     }
 
@@ -91,7 +93,7 @@ impl Inside {
             let piece = &kind.of(&word.keys)[0];
             for key in kind.of(&form.keys).iter().filter(|key| (1..=key.len()).contains(&piece.len())) {
                 let Self { parts, is_exact } =
-                    Self::from_costs(kind, piece.len(), kind.costs().inside(piece, key));
+                    Self::from_costs(kind, piece.len(), kind.costs(form.tongue).inside(piece, key));
                 inside = Self { parts: inside.parts | parts, is_exact: inside.is_exact || is_exact };
             }
         }
@@ -142,7 +144,7 @@ pub(crate) fn admits(form: &Form, siblings: &[Form], run: &[&Spoken], keys: &Key
         let heard = &kind.of(keys)[0];
         kind.of(&form.keys).iter().any(|key| {
             lengths_agree(key.len(), heard.len())
-                && kind.costs().between(key, heard) <= tolerance(key.len()).into()
+                && kind.costs(form.tongue).between(key, heard) <= tolerance(key.len()).into()
         })
     };
     let role =
@@ -172,6 +174,9 @@ fn is_padded(form: &Form, siblings: &[Form], run: &[&Spoken], keys: &Keys) -> bo
 
 /// Rules out words that have the form's letters, or nearly, and are plainly another word.
 pub(crate) fn may_be(form: &Form, run: &[&Spoken], keys: &Keys) -> bool {
+    if form.tongue != Tongue::English {
+        return keeps_to_words(form, run, keys);
+    }
     if form.ending == Ending::Possessive && !run[run.len() - 1].is_possessive {
         return false;
     }
@@ -196,4 +201,24 @@ pub(crate) fn may_be(form: &Form, run: &[&Spoken], keys: &Keys) -> bool {
     // "Were" is not "we're".
     let bare = keys.letters.iter().filter(|&&letter| letter != b'\'');
     keys.letters == form.keys.letters || !bare.eq(&form.keys.letters)
+}
+
+/// As [`may_be`], where words are not spaced apart.
+fn keeps_to_words(form: &Form, run: &[&Spoken], keys: &Keys) -> bool {
+    let (term, first, last) = (&form.keys, run[0].marks, run[run.len() - 1].marks);
+    // 京都 is not in 東京都, nor 소리 in 목소리; but 引越 is 引越し, and Korean adds on at the end.
+    let is_longer_word = keys.sounds[0].len() > term.sounds[0].len() + 1
+        && keys.letters.len() > term.letters.len()
+        && keys
+            .letters
+            .windows(term.letters.len())
+            .skip(usize::from(form.tongue == Tongue::Korean))
+            .any(|part| part == term.letters);
+    // A particle belongs to the word before it, and particles alone are no word.
+    let borrows_particle = first.contains(Marks::GRAMMAR | Marks::INSIDE)
+        && run.iter().any(|word| !word.marks.contains(Marks::INSIDE));
+    let is_only_grammar = run.iter().all(|word| word.marks.contains(Marks::GRAMMAR))
+        && (first.contains(Marks::INSIDE) || last.contains(Marks::FOLLOWED))
+        && keys.letters != term.letters;
+    !(is_longer_word || borrows_particle || is_only_grammar)
 }

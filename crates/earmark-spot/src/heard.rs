@@ -6,8 +6,11 @@ use earmark_audio::Length;
 use earmark_lattice::Word;
 use smallvec::SmallVec;
 
+use crate::Tongue;
 use crate::english::{is_function_word, is_pronoun};
 use crate::fit::{self, Step};
+use crate::japanese::as_made_up;
+use crate::morpheme::Morpheme;
 use crate::spoken::Spoken;
 
 /// The recogniser writes both "U.S." and "us" as `us`, but only for the first does it consider
@@ -33,6 +36,8 @@ impl Doubt {
     ];
     /// A common word with no more doubt than this is seldom far wrong.
     const SLIGHT: Self = Self(1);
+    /// With no more than this, it chose its kanji by their meaning.
+    pub const SOME: Self = Self(2);
 
     fn of(confidence: f32) -> Self {
         Self(Self::STEPS.iter().take_while(|(least, _)| confidence < *least).count() as u8)
@@ -66,6 +71,24 @@ impl Heard {
         Self { word, spoken }
     }
 
+    /// The words inside `phrase`, which is not English. Each is given as the dictionary reads it,
+    /// and then as it is read if the recogniser made it up.
+    pub fn all_in(phrase: &Word, tongue: Tongue) -> Vec<[Arc<Self>; 2]> {
+        let both = |part: Morpheme| {
+            let word = phrase.part(part.bytes.clone());
+            let read = |reading: &str| {
+                Arc::new(Self {
+                    spoken: Spoken::new(tongue, &word.text, reading, part.marks, part.zipf),
+                    word: word.clone(),
+                })
+            };
+            let (first, other) =
+                (read(&part.reading), (tongue == Tongue::Japanese).then(|| as_made_up(&phrase.text, &part)));
+            [first.clone(), other.flatten().map_or(first, |reading| read(&reading))]
+        };
+        tongue.divide(&phrase.text).into_iter().map(both).collect()
+    }
+
     pub fn doubt(&self) -> Doubt {
         Doubt::of(self.word.confidence)
     }
@@ -80,7 +103,7 @@ impl Heard {
 
     /// Whether it is `other`, as another path has it.
     pub fn agrees_with(&self, other: &Heard) -> bool {
-        let (ours, theirs) = (&self.word.slots, &other.word.slots);
+        let (ours, theirs) = (&self.word.extent, &other.word.extent);
         ours.start < theirs.end && theirs.start < ours.end && self.spoken.is_same(&other.spoken)
     }
 }

@@ -20,6 +20,10 @@ pub struct Hit {
     pub before: String,
     /// And just after.
     pub after: String,
+    /// Whether `heard` is written straight after `before`, and `after` straight after it, with no space.
+    pub is_joined: [bool; 2],
+    /// The code of the language that it was heard in.
+    pub language: Arc<str>,
     /// The form or alias of the term that matched, as spoken words.
     pub form: String,
     /// How many words were heard for it.
@@ -31,6 +35,7 @@ pub struct Hit {
 impl Hit {
     /// The heard words with those around them.
     pub fn context(&self) -> String {
-        format!("{} {} {}", self.before, self.heard, self.after).trim().to_owned()
+        let [first, second] = self.is_joined.map(|is_joined| if is_joined { "" } else { " " });
+        format!("{}{first}{}{second}{}", self.before, self.heard, self.after).trim().to_owned()
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use earmark_audio::{Length, Span};
+use earmark_lattice::Word;
 
 use crate::english::{continues_number, trailing_number};
 use crate::form::{Ending, Form};
@@ -10,8 +11,9 @@ use crate::heard::{Heard, spoken};
 use crate::likeness::Likeness;
 use crate::matcher::Match;
 use crate::paths::{CONTEXT_WORDS, Paths};
+use crate::pronounced::Marks;
 use crate::terms::Compiled;
-use crate::{Attempt, Evidence, Hit, Verdict};
+use crate::{Attempt, Calibration, Evidence, Hit, Tongue, Verdict, japanese, korean};
 
 /// A number goes on only if its next word comes this soon.
 const LONGEST_PAUSE_IN_NUMBER: Length = Length::from_millis(250);
@@ -32,14 +34,16 @@ pub(crate) struct Judgement {
 pub(crate) struct Judge<'a> {
     pub terms: &'a Compiled,
     pub paths: &'a Paths,
+    pub calibration: &'a Calibration,
+    pub language: &'a Arc<str>,
 }
 
 impl Judge<'_> {
     /// The judgement, if it is a hit or misses are wanted. Most misses need no look at the lattice.
     pub fn weigh(&self, Candidate { found, track }: &Candidate, wants_miss: bool) -> Option<Judgement> {
-        let (form, options, slots) = (&self.terms.forms[found.form], &self.terms.options, found.slots());
-        let Paths { tracks, steps } = self.paths;
-        let ([before, _, after], [_, best, _]) = (tracks[*track].split(&slots), tracks[0].split(&slots));
+        let (form, options, extent) = (&self.terms.forms[found.form], &self.terms.options, found.extent());
+        let Paths { tracks, steps, .. } = self.paths;
+        let ([before, _, after], [_, best, _]) = (tracks[*track].split(&extent), tracks[0].split(&extent));
         // A word that both paths have is one word, which an index holds once.
         let as_on_best =
             |heard: &Arc<Heard>| best.iter().find(|other| other.agrees_with(heard)).unwrap_or(heard).clone();
@@ -48,12 +52,18 @@ impl Judge<'_> {
 
         let likeness = Likeness::new(form, &spoken(&words));
         let doubt = likeness.doubt(words.iter().map(|heard| heard.doubt()));
-        if !wants_miss && options.calibration.ceiling(&likeness, doubt, is_off_best) < options.min_score {
+        if !wants_miss && self.calibration.ceiling(&likeness, doubt, is_off_best) < options.min_score {
             return None;
         }
-        let steps = steps.around(&slots, before.last().map(Arc::as_ref), after.first().map(Arc::as_ref));
-        let evidence = Evidence::gather(form, &likeness, &words, best, is_off_best, steps);
-        let (verdict, score) = match options.calibration.score(&evidence, options.exact) {
+        let (letters, steps) = match form.tongue {
+            Tongue::English => (
+                form.keys.letters.iter().copied().filter(|&letter| letter != b'\'').collect(),
+                steps.around(&extent, before.last().map(Arc::as_ref), after.first().map(Arc::as_ref)),
+            ),
+            _ => (steps.padded(&form.keys.letters, &extent), steps.within(&extent)),
+        };
+        let evidence = Evidence::gather(form, &likeness, &words, best, is_off_best, (&letters, steps));
+        let (verdict, score) = match self.calibration.score(&evidence, options.exact) {
             _ if form.ending == Ending::Unwanted => (Verdict::UnwantedForm, 0.0),
             _ if is_part_of_longer_number(form, [before, &found.words, after]) => {
                 (Verdict::LongerNumber, 0.0)
@@ -72,10 +82,9 @@ impl Judge<'_> {
         Judgement { verdict, score, span, evidence }: Judgement,
     ) -> Attempt {
         let (form, [before, _, after]) =
-            (&self.terms.forms[found.form], self.paths.tracks[0].split(&found.slots()));
-        let text = |words: &[Arc<Heard>]| {
-            words.iter().map(|heard| heard.word.text.as_str()).collect::<Vec<_>>().join(" ")
-        };
+            (&self.terms.forms[found.form], self.paths.tracks[0].split(&found.extent()));
+        let text = |words: &[Arc<Heard>]| Word::join(words.iter().map(|heard| &heard.word));
+        let is_joined = |words: &[Arc<Heard>]| words.first().is_some_and(|heard| heard.word.is_joined);
         let hit = Hit {
             query: self.terms.labels[form.keyword].clone(),
             span,
@@ -83,6 +92,8 @@ impl Judge<'_> {
             heard: text(&found.words),
             before: text(&before[before.len().saturating_sub(CONTEXT_WORDS)..]),
             after: text(&after[..after.len().min(CONTEXT_WORDS)]),
+            is_joined: [is_joined(&found.words), is_joined(after)],
+            language: self.language.clone(),
             form: form.to_string(),
             word_count: found.words.len(),
             evidence,
@@ -99,6 +110,17 @@ fn is_part_of_longer_number(form: &Form, [before, heard, after]: [&[Arc<Heard>];
         left.last().zip(right.first()).is_some_and(|(a, b)| a.pause_before(b) <= LONGEST_PAUSE_IN_NUMBER)
     };
     let [starts_with_number, ends_with_number] = form.number_edges;
+    if form.tongue != Tongue::English {
+        // A number is one word, unless Korean has a space after a myriad: "2만 3천".
+        let numerals = if form.tongue == Tongue::Korean { korean::NUMERALS } else { japanese::NUMERALS };
+        let goes_on = |left: &[Arc<Heard>], right: &[Arc<Heard>]| {
+            let is_number = |heard: &Arc<Heard>| heard.spoken.marks.contains(Marks::NUMBER);
+            left.last().is_some_and(|last| {
+                is_number(last) && last.word.text.ends_with(|it| numerals.is_multiplier(it))
+            }) && right.first().is_some_and(is_number)
+        };
+        return goes_on(before, heard) || goes_on(heard, after);
+    }
     (starts_with_number
         && runs_on(before, heard)
         && continues_number(trailing_number(&texts(before)), &texts(heard)))

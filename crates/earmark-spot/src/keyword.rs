@@ -2,8 +2,11 @@
 
 use std::str::FromStr;
 
+use earmark_lattice::is_unspaced;
+
 use crate::Error;
-use crate::english::{Said, number_edges, readings};
+use crate::english::{Said, fold, number_edges, readings};
+use crate::script::{is_written_so, other_scripts};
 
 /// Characters in a term or an alias.
 const LONGEST_TERM: usize = 200;
@@ -18,7 +21,7 @@ pub(crate) const MOST_WORDS: usize = 32;
 ///
 /// let keyword: Keyword = "WHO = World Health Organization | World Health Organisation".parse()?;
 /// assert_eq!(keyword.label(), "WHO");
-/// assert!("대통령".parse::<Keyword>().is_err());
+/// assert!(keyword.can_match("en") && !"대통령".parse::<Keyword>()?.can_match("en"));
 /// # Ok::<(), earmark_spot::Error>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,21 +34,19 @@ pub struct Keyword {
 /// The term itself, or one alias.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Spelling {
-    /// Each way of saying it, as words.
+    /// As it was typed, and then without what is in brackets, and what is in them if that is a reading.
+    pub texts: Vec<String>,
+    /// Each way of saying it in English, as words. There is none if it is not in Latin letters.
     pub readings: Vec<Vec<Said>>,
     /// Whether it starts, and whether it ends, with a number.
     pub number_edges: [bool; 2],
 }
 
 impl Keyword {
-    /// `term`, also found as each of `aliases`. Refuses what the recogniser could never spell.
+    /// `term`, also found as each of `aliases`. Refuses what no recogniser could spell.
     pub fn new(term: &str, aliases: &[&str]) -> Result<Self, Error> {
         let label = term.trim().to_owned();
-        // A label in another script is fine, so long as an alias says how it sounds.
-        let is_only_a_label = !aliases.is_empty()
-            && label.chars().count() <= LONGEST_TERM
-            && readings(&label).is_err_and(char::is_alphabetic);
-        let texts = (!is_only_a_label).then_some(term).into_iter().chain(aliases.iter().copied());
+        let texts = [term].into_iter().chain(aliases.iter().copied());
         let spellings = texts.map(|text| read(text.trim())).collect::<Result<_, _>>()?;
         Ok(Self { label, aliases: aliases.iter().map(|alias| alias.trim().to_owned()).collect(), spellings })
     }
@@ -64,6 +65,11 @@ impl Keyword {
     /// Its aliases, as they were typed.
     pub fn aliases(&self) -> &[String] {
         &self.aliases
+    }
+
+    /// Whether it or an alias is in a script that the language whose code is `language` is written in.
+    pub fn can_match(&self, language: &str) -> bool {
+        self.spellings.iter().flat_map(|spelling| &spelling.texts).any(|text| is_written_so(language, text))
     }
 
     /// Whether the term holds commas or the like, so that its writer may have meant several terms.
@@ -89,35 +95,50 @@ fn read(text: &str) -> Result<Spelling, Error> {
              `earmark search`"
         ));
     }
+    // What is in brackets need not be said: "World Health Organization (WHO)".
+    let (folded, mut texts) = (fold(text), vec![text.to_owned()]);
+    if let Some((before, rest)) = folded.split_once('(')
+        && let Some((inner, after)) = rest.split_once(')')
+    {
+        texts.push(format!("{before} {after}"));
+        // In other scripts it says how a name is read: "羽生(はにゅう)".
+        texts.extend(other_scripts(inner).next().map(|_| format!("{inner} {after}")));
+    }
+    let too_long =
+        || refuse(format!("a term has at most {MOST_WORDS} spoken words; search for a part of it"));
+    let is_latin = other_scripts(&folded).next().is_none();
     match readings(text) {
+        _ if folded.contains('*') => {
+            refuse("there are no wildcards; --forms all finds a word's other endings".to_owned())
+        }
+        _ if folded.contains('|') => {
+            refuse("| only separates aliases, as in `label = one | another`".to_owned())
+        }
         Ok(ways) if ways.is_empty() => refuse("it has no letters or digits".to_owned()),
-        Ok(ways) if ways.iter().all(|words| words.len() > MOST_WORDS) => {
-            refuse(format!("a term has at most {MOST_WORDS} spoken words; search for a part of it"))
+        Ok(ways) if ways.iter().all(|words| words.len() > MOST_WORDS) => too_long(),
+        Err(character) if is_latin => {
+            refuse(format!("{character:?} has no sound; write the term as it is said"))
         }
-        Ok(mut ways) => {
-            // What is in brackets need not be said: "World Health Organization (WHO)".
-            let mut edges = number_edges(text);
-            if let Some((before, rest)) = text.split_once('(')
-                && let Some((_, after)) = rest.split_once(')')
-            {
-                let short = format!("{before} {after}");
-                ways.extend(readings(&short).unwrap_or_default());
-                edges = [0, 1].map(|side| edges[side] || number_edges(&short)[side]);
-            }
-            ways.retain(|words| words.len() <= MOST_WORDS);
-            Ok(Spelling { readings: ways, number_edges: edges })
+        Err(_) if folded.split_whitespace().count() > MOST_WORDS => too_long(),
+        Err(_)
+            if folded.chars().filter(|&it| is_unspaced(it) || ('가'..='힣').contains(&it)).count()
+                > MOST_WORDS =>
+        {
+            refuse(format!(
+                "a term in this script has at most {MOST_WORDS} characters; search for a part of it"
+            ))
         }
-        Err('*') => refuse("there are no wildcards; --forms all finds a word's other endings".to_owned()),
-        Err('|') => refuse("| only separates aliases, as in `label = one | another`".to_owned()),
-        Err(character) => refuse(format!(
-            "the English model cannot spell {character:?}; write the term as it is said, in Latin letters, \
-             or give that as an alias: `{text} = spelling`"
-        )),
+        _ => {
+            let ways = texts.iter().flat_map(|text| readings(text).unwrap_or_default());
+            let readings = ways.filter(|words| words.len() <= MOST_WORDS).collect();
+            let number_edges = [0, 1].map(|side| texts.iter().any(|text| number_edges(text)[side]));
+            Ok(Spelling { texts, readings, number_edges })
+        }
     }
 }
 
 pub(crate) fn is_list(term: &str) -> bool {
-    split_list(term, ",;\t\n").len() > 1
+    split_list(term, ",;\t\n、，；").len() > 1
 }
 
 /// Splits at `separators`, except at a comma between digits.
@@ -128,7 +149,8 @@ fn split_list<'a>(text: &'a str, separators: &str) -> Vec<&'a str> {
         let is_digit = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
         let groups_thousands =
             is_digit(at.wrapping_sub(1)) && (1..=3).all(|n| is_digit(at + n)) && !is_digit(at + 4);
-        if separator != "," || !groups_thousands {
+        let is_in_wide_number = separator == "，" && text[..at].ends_with(char::is_numeric);
+        if (separator != "," || !groups_thousands) && !is_in_wide_number {
             parts.push(&text[start..at]);
             start = at + separator.len();
         }
@@ -148,6 +170,6 @@ impl FromStr for Keyword {
 }
 
 pub(crate) fn term_and_aliases(text: &str) -> (&str, Vec<&str>) {
-    let (term, aliases) = text.split_once('=').unwrap_or((text, ""));
-    (term, split_list(aliases, "|,;=\t"))
+    let (term, aliases) = text.split_once(['=', '＝']).unwrap_or((text, ""));
+    (term, split_list(aliases, "|,;=\t｜、，；＝"))
 }

@@ -64,7 +64,7 @@ fn parse(text: &str, name: &str, aliases: &Aliases) -> Result<Vec<Keyword>, Erro
 
 fn parse_line(line: &str, aliases: &Aliases) -> Result<Option<Keyword>, Error> {
     // A spreadsheet pads rows with empty cells, and quotes a cell that holds a comma.
-    let is_padding = |c: char| c.is_whitespace() || ",;\u{feff}\u{200b}\u{1a}".contains(c);
+    let is_padding = |c: char| c.is_whitespace() || ",;、，；\u{feff}\u{200b}\u{1a}".contains(c);
     let line = without_comment(line.trim_matches(is_padding)).trim_matches(is_padding);
     let line = without_list_marker(line);
     let quoted = line.strip_prefix(['"', '“']).and_then(|rest| rest.strip_suffix(['"', '”']));
@@ -75,7 +75,7 @@ fn parse_line(line: &str, aliases: &Aliases) -> Result<Option<Keyword>, Error> {
     if text.is_empty() {
         return Ok(None);
     }
-    let term = text.split('=').next().unwrap_or_default().trim();
+    let term = text.split(['=', '＝']).next().unwrap_or_default().trim();
     let label =
         term.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).filter(|label| !label.contains('"'));
     if cell.is_none() && label.is_none() && is_list(term) {
@@ -98,7 +98,7 @@ fn without_list_marker(line: &str) -> &str {
         Some((marker, rest)) if ["-", "*", "•", "–"].contains(&marker) || is_number(marker) => {
             rest.trim_start()
         }
-        _ => line,
+        _ => line.trim_start_matches(['・', '●', '○', '■']),
     }
 }
 
@@ -146,7 +146,8 @@ mod tests {
         let cases = [
             ("ok\nUkraine, Russia\n", "list, line 2: \"Ukraine, Russia\" could be one phrase or several"),
             ("\"a\",\"b\"\n", "could be one phrase or several"),
-            ("ok\n\n대통령\n", "line 3: cannot search for \"대통령\""),
+            ("ok\n\n☔ rain\n", "line 3: cannot search for \"☔ rain\""),
+            ("東京、大阪\n", "could be one phrase or several"),
             ("= alias\n", "no letters or digits"),
             ("Beyonc\u{fffd}\n", "save the file as UTF-8"),
             ("Zelenskyy OR Putin\n", "OR is not an operator in a term"),

@@ -2,9 +2,12 @@
 
 use smallvec::SmallVec;
 
-use crate::english::{LETTER_COSTS, PHONE_COSTS, Pronounced, is_number_word, is_vowel};
+use crate::Tongue;
+use crate::english::is_number_word;
 use crate::form::{Ending, Form, Keys};
 use crate::heard::Doubt;
+use crate::japanese::is_kanji;
+use crate::pronounced::{Marks, Pronounced};
 use crate::spoken::{Spoken, said};
 
 /// Stands for the frequency of no word at all, above that of any.
@@ -28,6 +31,8 @@ pub(crate) struct Likeness {
     pub same_letters: bool,
     pub same_name: bool,
     pub other_number: bool,
+    /// Whether, in running Japanese, a common word was written with other kanji than the term, which is one too.
+    pub other_kanji: bool,
     /// For each heard word, whether it is one of those that differ. If none does, all do.
     pub differs: SmallVec<[bool; 8]>,
     /// The letters of the term's words that differ.
@@ -40,12 +45,19 @@ pub(crate) struct Likeness {
     consonant_errors: f32,
     first_errors: f32,
     one_ends_other: bool,
+    /// Outside English, features of where the run begins and ends. They take the places of English ones.
+    edges: Option<[(&'static str, f32); 5]>,
 }
 
 impl Likeness {
     pub fn new(form: &Form, run: &[&Spoken]) -> Self {
         let (term, keys) = (&form.keys, Keys::of_run(run));
-        let heard: SmallVec<[_; 8]> = said(run).collect();
+        let (heard, tongue): (SmallVec<[_; 8]>, _) = (said(run).collect(), form.tongue);
+        let (is_english, phones) = (tongue == Tongue::English, tongue.phone_costs());
+        let size = |word: &Pronounced| if is_english { word.text.len() } else { word.sounds[0].len() };
+        let consonants = |sound: &[u8]| -> SmallVec<[u8; 32]> {
+            sound.iter().copied().filter(|&it| tongue.is_consonant(it)).collect()
+        };
         let same_words = form.words.iter().map(|word| &word.text).eq(heard.iter().map(|word| &word.text));
         let (ours, theirs) =
             if same_words { (&form.words[..], &heard[..]) } else { differing(&form.words, &heard) };
@@ -55,35 +67,43 @@ impl Likeness {
             least(term.sounds.iter().flat_map(|a| keys.sounds.iter().map(move |b| distance(a, b))), f32::MAX)
         };
         let same_letters = term.letters == keys.letters;
-        let sound_errors = closest(&|a, b| PHONE_COSTS.distance(a, b));
+        let sound_errors = closest(&|a, b| phones.distance(a, b));
         let term_zipf = least(ours.iter().map(|word| word.zipf), NO_WORD);
         let rival_zipf = least(theirs.iter().map(|word| word.zipf), NO_WORD);
         let differs =
             |word: &&Spoken| word.said.iter().any(|said| theirs.iter().any(|other| other.text == said.text));
         let is_end_of = |a: &[u8], b: &[u8]| a.starts_with(b) || a.ends_with(b);
         Self {
-            letter_errors: LETTER_COSTS.distance(&term.spelling, &keys.spelling),
+            letter_errors: tongue.letter_costs().distance(&term.spelling, &keys.spelling),
             sound_errors,
             term_zipf,
             rival_zipf,
             same_letters,
-            same_name: matches!((ours, theirs), ([name], [_]) if name.text.len() >= SHORTEST_NAME)
+            same_name: is_english
+                && matches!((ours, theirs), ([name], [_]) if name.text.len() >= SHORTEST_NAME)
                 && !same_letters
                 && sound_errors <= SAME_SOUND
                 && term_zipf < RARE_NAME_ZIPF
                 && rival_zipf <= COMMON_NAME_ZIPF,
             other_number: !same_letters
-                && ours.iter().any(|word| is_number_word(&word.text))
-                && theirs.iter().any(|word| is_number_word(&word.text)),
+                && match is_english {
+                    true => {
+                        ours.iter().any(|word| is_number_word(&word.text))
+                            && theirs.iter().any(|word| is_number_word(&word.text))
+                    }
+                    false => ours.iter().any(|word| word.is(Marks::NUMBER)),
+                },
+            other_kanji: matches!((ours, theirs), ([term], [word]) if has_other_kanji(term, word)),
+            edges: (!is_english).then(|| edges(&form.words, &heard)),
             differs: run.iter().map(differs).collect(),
-            length: ours.iter().map(|word| word.text.len()).sum::<usize>().max(3) as f32,
+            length: ours.iter().map(size).sum::<usize>().max(3) as f32,
             same_words,
             extra_words: heard.len() as f32 - form.words.len() as f32,
             is_inflected: form.ending != Ending::AsTyped,
-            agreeing_letters: agreeing.clone().map(|word| word.text.len()).sum(),
+            agreeing_letters: agreeing.clone().map(size).sum(),
             agreeing_zipf: least(agreeing.map(|word| word.zipf), NO_WORD),
-            consonant_errors: closest(&|a, b| PHONE_COSTS.distance(&consonants(a), &consonants(b))),
-            first_errors: closest(&|a, b| PHONE_COSTS.distance(&a[..a.len().min(1)], &b[..b.len().min(1)])),
+            consonant_errors: closest(&|a, b| phones.distance(&consonants(a), &consonants(b))),
+            first_errors: closest(&|a, b| phones.distance(&a[..a.len().min(1)], &b[..b.len().min(1)])),
             one_ends_other: !same_letters
                 && (is_end_of(&term.letters, &keys.letters) || is_end_of(&keys.letters, &term.letters)),
         }
@@ -106,7 +126,7 @@ impl Likeness {
     /// The last eight are about sound.
     pub fn features(&self, doubt: Doubt, is_off_best: bool) -> [(&'static str, f32); 21] {
         let (term_common, rival_common) = ((self.term_zipf / 5.0).min(1.1), (self.rival_zipf / 5.0).min(1.2));
-        [
+        let mut features = [
             ("same letters", self.same_letters.into()),
             ("same words", self.same_words.into()),
             ("log length", self.length.min(24.0).ln()),
@@ -128,7 +148,11 @@ impl Likeness {
             ("same name", self.same_name.into()),
             ("same sound", (self.sound_errors == 0.0).into()),
             ("one ends the other", self.one_ends_other.into()),
-        ]
+        ];
+        for (place, edge) in [1, 8, 9, 12, 18].into_iter().zip(self.edges.into_iter().flatten()) {
+            features[place] = edge;
+        }
+        features
     }
 }
 
@@ -150,8 +174,41 @@ fn differing<'a, 'b>(
     (ours, theirs)
 }
 
-fn consonants(sound: &[u8]) -> SmallVec<[u8; 32]> {
-    sound.iter().copied().filter(|phone| !is_vowel(*phone) && !b"hyw".contains(phone)).collect()
+fn edges(term: &[Pronounced], heard: &[&Pronounced]) -> [(&'static str, f32); 5] {
+    let (first, last) = (heard[0], heard[heard.len() - 1]);
+    let has_stray_grammar =
+        |word: &Pronounced, own: &Pronounced| word.is(Marks::GRAMMAR) && !own.is(Marks::GRAMMAR);
+    let phrases = |words: &mut dyn Iterator<Item = &Pronounced>| {
+        words.skip(1).filter(|word| !word.is(Marks::INSIDE)).count()
+    };
+    let ending = if last.is(Marks::RUNS_ON) {
+        1.0
+    } else if last.is(Marks::FOLLOWED) {
+        0.5
+    } else {
+        0.0
+    };
+    [
+        ("starts inside a phrase", first.is(Marks::INSIDE).into()),
+        ("ends inside a phrase", ending),
+        (
+            "stray particle",
+            (has_stray_grammar(first, &term[0]) || has_stray_grammar(last, &term[term.len() - 1])).into(),
+        ),
+        ("extra break", (phrases(&mut heard.iter().copied()) > phrases(&mut term.iter())).into()),
+        ("odd word", heard.iter().any(|word| word.is(Marks::UNKNOWN | Marks::NAME)).into()),
+    ]
+}
+
+fn has_other_kanji(term: &Pronounced, heard: &Pronounced) -> bool {
+    let has_own = |ours: &Pronounced, theirs: &Pronounced| {
+        !ours.is(Marks::UNKNOWN | Marks::NAME)
+            && ours.text.chars().any(|it| is_kanji(it) && !theirs.text.contains(it))
+    };
+    term.tongue == Tongue::Japanese
+        && heard.is(Marks::INSIDE | Marks::FOLLOWED)
+        && has_own(term, heard)
+        && has_own(heard, term)
 }
 
 pub(crate) fn least(values: impl Iterator<Item = f32>, ceiling: f32) -> f32 {

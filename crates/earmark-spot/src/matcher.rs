@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use earmark_audio::Length;
 
-use crate::english::{LETTER_COSTS, PHONE_COSTS};
+use crate::Tongue;
 use crate::form::{Form, Keys};
 use crate::gate;
 use crate::heard::{Heard, spoken};
 use crate::keyword::MOST_WORDS;
+use crate::likeness::least;
 use crate::sieve::Progress;
 use crate::spoken::Spoken;
 use crate::terms::Compiled;
@@ -28,11 +29,11 @@ pub(crate) struct Match {
 
 impl Match {
     pub fn overlaps(&self, other: &Match) -> bool {
-        self.slots().start < other.slots().end && other.slots().start < self.slots().end
+        self.extent().start < other.extent().end && other.extent().start < self.extent().end
     }
 
-    pub fn slots(&self) -> Range<usize> {
-        self.words[0].word.slots.start..self.words[self.words.len() - 1].word.slots.end
+    pub fn extent(&self) -> Range<usize> {
+        self.words[0].word.extent.start..self.words[self.words.len() - 1].word.extent.end
     }
 }
 
@@ -114,7 +115,7 @@ impl Runs<'_> {
             }
             let keys = &self.keys[count - 1];
             let remoteness = is_eligible(heard, keys)
-                .then(|| remoteness(&form.keys, keys, form.words.len().saturating_sub(count)));
+                .then(|| remoteness(form, keys, form.words.len().saturating_sub(count)));
             best = remoteness
                 .map(|new| (count, new))
                 .filter(|new| best.is_none_or(|best| new.1 < best.1))
@@ -127,16 +128,20 @@ impl Runs<'_> {
     }
 }
 
-fn remoteness(form: &Keys, heard: &Keys, missing_words: usize) -> f32 {
-    let by_sound = form
-        .sounds
-        .iter()
-        .map(|sound| PHONE_COSTS.distance(sound, &heard.sounds[0]))
-        .fold(f32::MAX, f32::min);
-    if form.letters == heard.letters {
+fn remoteness(Form { tongue, keys: form, .. }: &Form, heard: &Keys, missing_words: usize) -> f32 {
+    let by_sound = |heard: &[u8]| {
+        least(form.sounds.iter().map(|sound| tongue.phone_costs().distance(sound, heard)), f32::MAX)
+    };
+    let by_spelling = || tongue.letter_costs().distance(&form.spelling, &heard.spelling);
+    let errors = match (tongue, form.letters == heard.letters) {
         // Below any inexact match, but still preferring the form that sounds right.
-        return by_sound / 100.0 - 1.0;
-    }
-    (by_sound + LETTER_COSTS.distance(&form.spelling, &heard.spelling) + missing_words as f32)
-        / form.size() as f32
+        (Tongue::English, true) => return by_sound(&heard.sounds[0]) / 100.0 - 1.0,
+        (_, true) => return -1.0,
+        (Tongue::English, false) => by_sound(&heard.sounds[0]) + by_spelling() + missing_words as f32,
+        // Other kanji say little, so spelling only settles ties.
+        (_, false) => {
+            least(heard.sounds.iter().map(|sound| by_sound(sound)), f32::MAX) + by_spelling() / 10.0
+        }
+    };
+    errors / form.size() as f32
 }

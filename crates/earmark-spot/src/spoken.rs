@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::english::{Pronounced, Said, first_reading, is_function_word};
+use crate::Tongue;
+use crate::english::{Said, first_reading, is_function_word};
 use crate::form::Keys;
+use crate::pronounced::{Marks, Pronounced};
 
 /// From this Zipf frequency up a word is common: the recogniser knows it well.
 const COMMON_ZIPF: f32 = 3.5;
@@ -20,8 +22,10 @@ thread_local! {
 
 pub(crate) struct Spoken {
     pub text: Box<str>,
-    /// Whether it was taken for initials, though it is written as a word.
-    pub is_spelt_out: bool,
+    /// With its text, all that it is made from: what a dictionary found for it in its phrase.
+    pub reading: Box<str>,
+    pub marks: Marks,
+    pub zipf_tenths: u8,
     /// One word, or several for the likes of "COVID-19".
     pub said: Vec<Pronounced>,
     pub keys: Keys,
@@ -31,7 +35,25 @@ pub(crate) struct Spoken {
 }
 
 impl Spoken {
-    /// As [`Spoken::new`], from memory where it can be: looking a word up takes far longer.
+    /// A word of any language. English ones come from memory where they can: looking one up takes far longer.
+    pub fn new(tongue: Tongue, text: &str, reading: &str, marks: Marks, zipf_tenths: u8) -> Arc<Self> {
+        if tongue == Tongue::English {
+            return Self::remembered(text, marks.contains(Marks::SPELT_OUT));
+        }
+        let said = vec![tongue.pronounce(text, reading, marks, f32::from(zipf_tenths) / 10.0)];
+        let (text, reading, keys) = (text.into(), reading.into(), Keys::of(said.iter()));
+        Arc::new(Self {
+            text,
+            reading,
+            marks,
+            zipf_tenths,
+            said,
+            keys,
+            is_possessive: false,
+            may_be_spelt_out: false,
+        })
+    }
+
     pub fn remembered(text: &str, is_spelt_out: bool) -> Arc<Self> {
         REMEMBERED.with_borrow_mut(|remembered| {
             let remembered = &mut remembered[usize::from(is_spelt_out)];
@@ -41,13 +63,13 @@ impl Spoken {
             if remembered.len() == MOST_REMEMBERED {
                 remembered.clear();
             }
-            let spoken = Arc::new(Self::new(text, is_spelt_out));
+            let spoken = Arc::new(Self::in_english(text, is_spelt_out));
             remembered.insert(text.into(), spoken.clone());
             spoken
         })
     }
 
-    pub fn new(text: &str, is_spelt_out: bool) -> Self {
+    fn in_english(text: &str, is_spelt_out: bool) -> Self {
         let reading = first_reading(text);
         let is_possessive = matches!(reading.last(), Some(Said::Word(last)) if last.ends_with("'s"));
         let is_initials = is_spelt_out || matches!(reading[0], Said::Letters(_));
@@ -60,9 +82,19 @@ impl Spoken {
             word.bytes().all(|letter| letter.is_ascii_lowercase() && !b"aeiouy".contains(&letter))
         };
         let may_be_spelt_out = matches!(&reading[..], [Said::Word(word)]
-            if is_function_word(word) || (has_no_vowel(word) && !said[0].is_known));
+            if is_function_word(word) || (has_no_vowel(word) && said[0].is(Marks::UNKNOWN)));
         let keys = Keys::of(said.iter());
-        Self { text: text.into(), is_spelt_out, said, keys, is_possessive, may_be_spelt_out }
+        let marks = if is_spelt_out { Marks::SPELT_OUT } else { Marks::empty() };
+        Self {
+            text: text.into(),
+            reading: "".into(),
+            marks,
+            zipf_tenths: 0,
+            said,
+            keys,
+            is_possessive,
+            may_be_spelt_out,
+        }
     }
 
     /// The frequency of the rarest thing said for it.
@@ -71,8 +103,12 @@ impl Spoken {
     }
 
     /// Whether it is rare, unknown, or letters: what the recogniser writes for a name that it lacks.
+    /// In Japanese and Korean, which spell a name with common syllables, any word but a particle is.
     pub fn is_unusual(&self) -> bool {
-        self.zipf() < COMMON_ZIPF || self.is_letters()
+        match self.said[0].tongue {
+            Tongue::English => self.zipf() < COMMON_ZIPF || self.is_letters(),
+            _ => !self.marks.contains(Marks::GRAMMAR),
+        }
     }
 
     /// Whether it is initials, or a lone letter that is not a word.
@@ -81,7 +117,7 @@ impl Spoken {
     }
 
     pub fn is_same(&self, other: &Spoken) -> bool {
-        self.text == other.text && self.is_spelt_out == other.is_spelt_out
+        self.text == other.text && self.marks == other.marks && self.reading == other.reading
     }
 }
 

@@ -1,13 +1,15 @@
 //! Follows one recording's lattice, slot by slot, and gives out hits.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use earmark_lattice::Block;
 
 use crate::judge::{Candidate, Judge};
 use crate::matcher::Matcher;
-use crate::paths::{Follower, Paths};
-use crate::{Attempt, Hit, Terms, Verdict};
+use crate::paths::{Follower, Paths, Voice};
+use crate::terms::Compiled;
+use crate::{Attempt, Calibration, Hit, Terms, Verdict};
 
 /// Finds [`Terms`] in one recording. Hits come in the order in which they end, a few words after
 /// that, and do not depend on where blocks end. Memory does not grow with the recording.
@@ -19,16 +21,25 @@ pub struct Spotter {
 /// Gathers candidates, and picks among those that overlap.
 struct Contest {
     terms: Terms,
-    /// One for each track.
-    matchers: [Matcher; 2],
+    /// Those for the voice in hand, once there is one.
+    tools: Option<Tools>,
+    is_sieved: bool,
     /// For each keyword, its candidates that a later one may yet overlap.
     pending: BTreeMap<usize, Vec<Candidate>>,
-    /// For each keyword, the slot at which its last hit ended.
+    /// For each keyword, the place in the lattice at which its last hit ended.
     hit_ends: HashMap<usize, usize>,
     settled: Vec<Attempt>,
     keeps_misses: bool,
     /// Whether the closer of two overlapping matches displaces the other.
     is_contested: bool,
+}
+
+struct Tools {
+    terms: Arc<Compiled>,
+    calibration: Arc<Calibration>,
+    language: Arc<str>,
+    /// One for each track.
+    matchers: [Matcher; 2],
 }
 
 impl Spotter {
@@ -42,7 +53,8 @@ impl Spotter {
     pub(crate) fn keeping_misses(terms: &Terms, is_sieved: bool) -> Self {
         let contest = Contest {
             terms: terms.clone(),
-            matchers: [(); 2].map(|()| Matcher::new(&terms.0, is_sieved)),
+            tools: None,
+            is_sieved,
             pending: BTreeMap::new(),
             hit_ends: HashMap::new(),
             settled: Vec::new(),
@@ -87,17 +99,32 @@ impl Spotter {
 }
 
 impl Follower for Contest {
+    fn change_voice(&mut self, voice: &Voice) {
+        let terms = self.terms.in_tongue(voice.tongue()).clone();
+        self.tools = Some(Tools {
+            matchers: [(); 2].map(|()| Matcher::new(&terms, self.is_sieved)),
+            calibration: terms.options.calibration(&voice.language, &voice.model),
+            language: voice.language.clone(),
+            terms,
+        });
+    }
+
     fn take_word(&mut self, paths: &Paths, track: usize) {
+        let Some(Tools { terms, matchers, .. }) = &mut self.tools else { return };
         let words = &paths.tracks[track].words;
         // Where an eager path agrees with the one before it, it has nothing to add.
         let agreed = paths.tracks[..track].last().map_or(0, |other| {
             let pairs = other.words.iter().rev().zip(words.iter().rev());
             pairs
-                .take_while(|(a, b)| a.word.text == b.word.text && a.word.slots.end > b.word.slots.start)
+                .take_while(|(a, b)| {
+                    a.word.text == b.word.text
+                        && a.spoken.reading == b.spoken.reading
+                        && a.word.extent.end > b.word.extent.start
+                })
                 .count()
         });
-        for found in self.matchers[track].push(&self.terms.0, words, agreed + 1) {
-            let forms = &self.terms.0.forms;
+        for found in matchers[track].push(terms, words, agreed + 1) {
+            let forms = &terms.forms;
             let pending = self.pending.entry(forms[found.form].keyword).or_default();
             let competes = |rival: &Candidate| {
                 self.is_contested
@@ -112,19 +139,20 @@ impl Follower for Contest {
         }
     }
 
-    /// Scores the pending candidates that end by slot `end`. Of a keyword's overlapping ones, which
+    /// Scores the pending candidates that end by `end`. Of a keyword's overlapping ones, which
     /// come from different aliases, the best is kept.
     fn settle(&mut self, paths: &Paths, end: usize) {
-        let judge = Judge { terms: &self.terms.0, paths };
+        let Some(Tools { terms, calibration, language, .. }) = &self.tools else { return };
+        let judge = Judge { terms, paths, calibration, language };
         let mut settled = Vec::new();
         self.pending.retain(|&keyword, pending| {
             while let Some(due) = (0..pending.len())
-                .filter(|&at| pending[at].found.slots().end <= end)
-                .min_by_key(|&at| pending[at].found.slots().end)
+                .filter(|&at| pending[at].found.extent().end <= end)
+                .min_by_key(|&at| pending[at].found.extent().end)
             {
                 let candidate = pending.remove(due);
-                let slots = candidate.found.slots();
-                if self.hit_ends.get(&keyword).is_some_and(|&taken| slots.start < taken) {
+                let extent = candidate.found.extent();
+                if self.hit_ends.get(&keyword).is_some_and(|&taken| extent.start < taken) {
                     continue;
                 }
                 let Some(judgement) = judge.weigh(&candidate, self.keeps_misses) else { continue };
@@ -141,13 +169,13 @@ impl Follower for Contest {
                 }
                 pending.retain(|rival| !overlaps(rival));
                 if is_hit {
-                    self.hit_ends.insert(keyword, slots.end);
+                    self.hit_ends.insert(keyword, extent.end);
                 }
-                settled.push(((slots.end, slots.start), judge.describe(&candidate.found, judgement)));
+                settled.push(((extent.end, extent.start), judge.describe(&candidate.found, judgement)));
             }
             !pending.is_empty()
         });
-        settled.sort_by_key(|&(slots, _)| slots);
+        settled.sort_by_key(|&(extent, _)| extent);
         self.settled.extend(settled.into_iter().map(|(_, attempt)| attempt));
     }
 }

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 use earmark_engine::{
-    Attempt, AttemptRecord, Coverage, Event, Explanation, Focus, Recording, Terms, Verdict,
+    Attempt, AttemptRecord, Coverage, Event, Explanation, Focus, Recording, Terms, Tongue, Verdict, Word,
 };
 
 use crate::Outcome;
@@ -14,10 +14,11 @@ const MOST_FORMS_SHOWN: usize = 12;
 
 pub fn run(arguments: Explain, location: &Location) -> Result<Outcome> {
     let (archive, aliases) = arguments.recall.open(location)?;
-    let options = arguments.matching.options(&arguments.listening.model.name)?;
+    let options = arguments.matching.options()?;
     let terms = Terms::new(&[aliases.keyword(&arguments.term)?], options)?;
     let focus = arguments.at.map_or(Focus::NearestMisses(arguments.limit.get()), Focus::At);
     let (mut session, input) = Session::start([&arguments.source], &arguments.listening, archive.as_ref());
+    session.seek(&terms);
     session.print(arguments.format.header::<AttemptRecord>())?;
     if arguments.format == Format::Text {
         let forms = terms.forms();
@@ -50,12 +51,12 @@ pub fn run(arguments: Explain, location: &Location) -> Result<Outcome> {
 fn describe(recording: &Recording, explanation: &Explanation, focus: Focus, min_score: f32) -> Vec<String> {
     let (name, hits) = (printable(&recording.source), explanation.hits);
     let hits = if hits == 1 { "1 hit".to_owned() } else { format!("{hits} hits") };
-    let words: Vec<_> = explanation.words.iter().map(|word| printable(&word.text)).collect();
+    let words = printable(Word::join(&explanation.words));
     let mut lines = match focus {
         Focus::At(time) if words.is_empty() => {
             vec![format!("{name} around {time}: {hits}. No words were heard.")]
         }
-        Focus::At(time) => vec![format!("{name} around {time}: {hits}. Heard: {}", words.join(" "))],
+        Focus::At(time) => vec![format!("{name} around {time}: {hits}. Heard: {words}")],
         Focus::NearestMisses(_) if explanation.attempts.is_empty() => {
             vec![format!("{name}: {hits}. No other words were heard.")]
         }
@@ -95,6 +96,13 @@ fn verdict(Attempt { hit, verdict }: &Attempt, min_score: f32) -> String {
         Verdict::Hit => format!("a hit, with score {:.3}", hit.score),
         Verdict::LowScore => format!("missed: its score {:.3} is below --min-score {min_score}", hit.score),
         Verdict::NotInLattice if hit.evidence.other_number => "missed: another number was heard".to_owned(),
+        Verdict::NotInLattice if hit.evidence.other_word => {
+            "missed: a common word with other kanji was heard; search for the reading, in kana, to find both"
+                .to_owned()
+        }
+        Verdict::NotInLattice if Tongue::of(&hit.language) == Tongue::Other => {
+            "missed: this language is matched by spelling alone".to_owned()
+        }
         Verdict::NotInLattice => "missed: only its sound matches, and --exact turns that off".to_owned(),
         Verdict::UnwantedForm => "missed: it is a plural, and --forms none leaves those out".to_owned(),
         Verdict::LongerNumber => "missed: it is part of a longer number".to_owned(),

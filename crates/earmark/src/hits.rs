@@ -1,17 +1,17 @@
 //! Prints the hits of `spot` and `search`.
 
+use std::collections::BTreeSet;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use earmark_engine::archive::TimeZone;
 use earmark_engine::eval::KwslistWriter;
-use earmark_engine::{Archived, Hit, HitRecord, Keyword, Kwlist, Source, Terms};
+use earmark_engine::{Archived, Hit, HitRecord, Keyword, Kwlist, Language, Source};
 
 use crate::Outcome;
 use crate::arguments::{HitFormat, HitOutput, TermList};
-use crate::output::{Format, broadcast, in_context, printable, tell};
+use crate::output::{Format, broadcast, in_context, printable};
 
-const MOST_SHORT_TERMS_NAMED: usize = 10;
 /// Longer terms push their line's context out of the column instead of widening every line.
 const WIDEST_TERM_COLUMN: usize = 24;
 
@@ -38,6 +38,8 @@ struct Kwslist {
     terms: Vec<(String, String)>,
     file_name: String,
     least_accepted: f32,
+    /// Those of the hits, by name.
+    languages: BTreeSet<String>,
     started: Instant,
 }
 
@@ -72,10 +74,12 @@ impl HitPrinter {
                 terms,
                 file_name,
                 least_accepted: output.decide.unwrap_or(0.0),
+                languages: BTreeSet::new(),
                 started: Instant::now(),
             })
         });
-        let width = keywords.iter().map(|keyword| keyword.label().chars().count()).max().unwrap_or(0);
+        let width =
+            keywords.iter().map(|keyword| console::measure_text_width(keyword.label())).max().unwrap_or(0);
         Ok(Self {
             records: output.format.records(),
             kwslist: kwslist.transpose()?,
@@ -93,7 +97,8 @@ impl HitPrinter {
         Shown { query, source, archived, zone, hit, record }: Shown,
     ) -> Result<Option<String>> {
         self.count += 1;
-        if let Some(Kwslist { writer, least_accepted, .. }) = &mut self.kwslist {
+        if let Some(Kwslist { writer, least_accepted, languages, .. }) = &mut self.kwslist {
+            languages.insert(Language::from_code(&hit.language).to_string().to_lowercase());
             writer.push(query, &source.to_string(), hit.span, hit.score, hit.score >= *least_accepted)?;
             return Ok(None);
         }
@@ -101,14 +106,17 @@ impl HitPrinter {
             let known = archived.into_iter().flat_map(|archived| broadcast(archived, hit.span.start, zone));
             let place: Vec<_> = known.filter(|cell| !cell.is_empty()).chain([source.to_string()]).collect();
             let (place, term, width) = (printable(place.join("  ")), printable(&hit.query), self.width);
-            Some(format!("{place}  {}  {:.2}  {term:width$}  {}", hit.span.start, hit.score, in_context(hit)))
+            let term = console::pad_str(&term, width, console::Alignment::Left, None);
+            Some(format!("{place}  {}  {:.2}  {term}  {}", hit.span.start, hit.score, in_context(hit)))
         }))
     }
 
     /// What comes after the last hit, and how the search went.
     pub fn finish(self) -> (Option<String>, Outcome) {
-        let xml =
-            |it: Kwslist| it.writer.finish(&it.terms, &it.file_name, it.started.elapsed().as_secs_f64());
+        let xml = |it: Kwslist| {
+            let language = Vec::from_iter(it.languages).join(" ");
+            it.writer.finish(&it.terms, &it.file_name, &language, it.started.elapsed().as_secs_f64())
+        };
         (self.kwslist.map(xml), if self.count > 0 { Outcome::Done } else { Outcome::NoHits })
     }
 }
@@ -127,19 +135,4 @@ pub fn with_ids(list: &TermList, queries: &[&str]) -> Result<Vec<(String, String
             .map(|&query| (query.to_owned(), query.to_owned())),
     );
     Ok(terms)
-}
-
-pub fn warn_of_short_terms(terms: &Terms) {
-    let short = terms.too_short();
-    let mut named: Vec<_> =
-        short.iter().take(MOST_SHORT_TERMS_NAMED).map(|label| format!("{label:?}")).collect();
-    if short.len() > named.len() {
-        named.push(format!("and {} more", short.len() - named.len()));
-    }
-    if !named.is_empty() {
-        tell(format!(
-            "warning: too short to trust, so expect false hits and misses; a phrase is safer: {}",
-            named.join(", ")
-        ));
-    }
 }

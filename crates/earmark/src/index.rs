@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use earmark_engine::archive::{self, Taken};
-use earmark_engine::{Archive, Event, IndexOptions, RecordingRecord, Source};
+use earmark_engine::{Archive, Engine, Event, IndexOptions, Language, RecordingRecord, Source};
 
 use crate::arguments::{Index, Location};
 use crate::catalogue::cells;
@@ -32,7 +32,7 @@ pub fn run(arguments: Index, location: &Location) -> Result<Outcome> {
                     .unwrap_or_else(|| describe(&recording.source, &taken)),
             ),
         );
-        for note in notes(&taken, arguments.listening.model.name.as_ref().map(|_| session.engine.model())) {
+        for note in notes(&taken, &session.engine) {
             session.tell(format!("{}: {note}", recording.source));
         }
     }
@@ -62,7 +62,7 @@ fn describe(source: &Source, Taken { recording, outcome, .. }: &Taken) -> String
 /// What the user may have expected to happen, and did not.
 fn notes(
     Taken { recording, outcome, superseded, has_other_details, .. }: &Taken,
-    model: Option<&str>,
+    engine: &Engine,
 ) -> Vec<String> {
     let was_skipped = !matches!(outcome, archive::Outcome::Added | archive::Outcome::Redone);
     let mut notes: Vec<_> = superseded
@@ -77,8 +77,12 @@ fn notes(
     if recording.aired.is_none() && superseded.iter().any(|old| old.aired.is_some()) {
         notes.push("it has not taken over the old broadcast time; `earmark edit` gives one".to_owned());
     }
-    if was_skipped && model.is_some_and(|model| model != recording.model) {
-        notes.push(format!("it was heard by {}; pass --redo to listen again", recording.model));
+    if was_skipped && !engine.would_hear_as(recording) {
+        let languages: Vec<_> =
+            recording.languages().map(|code| Language::from_code(code).to_string()).collect();
+        let (languages, models) =
+            (languages.join(" and "), recording.models().collect::<Vec<_>>().join(" and "));
+        notes.push(format!("it was heard as {languages}, by {models}; pass --redo to listen again"));
     }
     if was_skipped && matches!(recording.source, Source::Url(_)) {
         notes.push(

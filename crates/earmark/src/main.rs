@@ -3,6 +3,7 @@
 mod alias;
 mod arguments;
 mod catalogue;
+mod cautions;
 mod clip;
 mod eval;
 mod explain;

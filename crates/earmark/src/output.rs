@@ -107,7 +107,8 @@ pub fn printable(text: impl ToString) -> String {
 /// The heard words among their neighbours.
 pub fn in_context(hit: &Hit) -> String {
     let heard = console::style(format!("[{}]", printable(&hit.heard))).bold();
-    format!("{} {heard} {}", printable(&hit.before), printable(&hit.after)).trim().to_owned()
+    let [first, second] = hit.is_joined.map(|is_joined| if is_joined { "" } else { " " });
+    format!("{}{first}{heard}{second}{}", printable(&hit.before), printable(&hit.after)).trim().to_owned()
 }
 
 /// The station, and the date and time of day at `time`, each empty where it is not known.

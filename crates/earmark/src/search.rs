@@ -2,12 +2,12 @@
 
 use anyhow::{Result, ensure};
 use earmark_engine::archive::{Count, Grouping, Scope, Tally};
-use earmark_engine::{CountRecord, HitRecord, Length, Mention, Order, Query, SearchOptions, Terms};
+use earmark_engine::{CountRecord, HitRecord, Language, Length, Mention, Order, Query, SearchOptions, Terms};
 
 use crate::arguments::{CountBy, HitFormat, Location, Search, SearchOrder};
-use crate::hits::{HitPrinter, Shown, warn_of_short_terms};
+use crate::hits::{HitPrinter, Shown};
 use crate::output::{Format, counted, print, sum_up, tell};
-use crate::{Outcome, use_threads};
+use crate::{Outcome, cautions, use_threads};
 
 /// Reading this much whole takes about a second.
 const SLOW_TO_READ: Length = Length::from_millis(100 * 3600 * 1000);
@@ -30,14 +30,14 @@ pub fn run(arguments: Search, location: &Location) -> Result<Outcome> {
     let mut options = SearchOptions::default();
     options.selection = arguments.choosing.selection()?;
     let scope = archive.scope(&options.selection)?;
-    options.matching = arguments.matching.options(&scope.models)?;
+    options.matching = arguments.matching.options()?;
     options.limit = arguments.output.limit.map(usize::from);
     options.order = match arguments.order {
         SearchOrder::Time => Order::Time,
         SearchOrder::Newest => Order::Newest,
         SearchOrder::Score => Order::Score,
     };
-    warn_of_short_terms(&Terms::new(&keywords, options.matching.clone())?);
+    tell_of_terms(&Terms::new(&keywords, options.matching.clone())?, &scope);
     tell_of_limits(&scope);
 
     let texts: Vec<_> = queries.iter().map(|query| &**query.text()).collect();
@@ -87,6 +87,17 @@ pub fn run(arguments: Search, location: &Location) -> Result<Outcome> {
         outcome
     };
     Ok(if has_failed { Outcome::Failed } else { outcome })
+}
+
+fn tell_of_terms(terms: &Terms, scope: &Scope) {
+    cautions::about_short_terms(terms).into_iter().for_each(tell);
+    for (code, count) in &scope.languages {
+        let place = format!("{count} of {}", counted(scope.recordings, "recording"));
+        cautions::about_script(terms, &Language::from_code(code), &place).into_iter().for_each(tell);
+    }
+    for (code, model) in &scope.models {
+        cautions::about_scores(terms, &Language::from_code(code), model).into_iter().for_each(tell);
+    }
 }
 
 /// "No hits" must not hide "did not listen".

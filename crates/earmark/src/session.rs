@@ -1,17 +1,20 @@
 //! What every listening command does besides its results: loading the model, showing progress,
 //! and telling the user about tracks, gaps and bad files.
 
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use earmark_engine::{Archive, Coverage, Engine, EngineOptions, Error, Event, Input, LoadEvent, Recording};
+use earmark_engine::{
+    Archive, Coverage, Engine, EngineOptions, Error, Event, Input, LoadEvent, Recording, Terms,
+};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::Outcome;
 use crate::arguments::{Listening, Model};
 use crate::output::{print, printable, tell};
+use crate::{Outcome, cautions};
 
 pub struct Session {
     pub engine: Engine,
@@ -19,6 +22,8 @@ pub struct Session {
     bar: ProgressBar,
     is_track_chosen: bool,
     has_failed: bool,
+    /// The terms that are sought, and what has been said about finding them.
+    cautions: Option<(Terms, HashSet<String>)>,
     /// Whether the bar is for all the recordings, and not for the one in hand.
     shows_whole_run: bool,
     /// Whether the current recording has been nothing but silence, once any of it has come.
@@ -46,7 +51,8 @@ impl Session {
         let bar = ProgressBar::new_spinner().with_message("starting").with_finish(ProgressFinish::AndClear);
         bar.enable_steady_tick(Duration::from_millis(200));
         let mut options = EngineOptions::default();
-        (options.model, options.threads) = (flags.name.clone(), flags.threads);
+        (options.models, options.detector) = (flags.names.clone(), flags.detector.clone());
+        (options.language, options.threads) = (flags.language.clone(), flags.threads);
         options.observer = Some(Arc::new({
             let bar = bar.clone();
             move |event| show_loading(&bar, event)
@@ -57,9 +63,16 @@ impl Session {
             bar,
             is_track_chosen: false,
             has_failed: false,
+            cautions: None,
             shows_whole_run: false,
             is_silent: None,
         }
+    }
+
+    /// Has the user told of whatever may keep `terms` from being found.
+    pub fn seek(&mut self, terms: &Terms) {
+        cautions::about_short_terms(terms).into_iter().for_each(|caution| self.tell(caution));
+        self.cautions = Some((terms.clone(), HashSet::new()));
     }
 
     /// Deals with the housekeeping of `event`, and passes it on unless it is a bad recording.
@@ -75,6 +88,14 @@ impl Session {
                     "{}: audio track {} is silent throughout",
                     recording.source, recording.info.track
                 ));
+            }
+            Ok(Event::Detected(recording, language, model)) => {
+                if let Some((terms, told)) = &mut self.cautions {
+                    let script = cautions::about_script(terms, language, &recording.source.to_string());
+                    let new = script.into_iter().chain(cautions::about_scores(terms, language, model));
+                    new.filter(|caution| told.insert(caution.clone()))
+                        .for_each(|caution| self.bar.suspend(|| tell(caution)));
+                }
             }
             Ok(Event::Covered(recording, span, coverage)) => {
                 *self.is_silent.get_or_insert(true) &= *coverage == Coverage::Skipped;

@@ -5,18 +5,18 @@ use earmark_engine::{Event, HitRecord, Keyword, Terms};
 
 use crate::Outcome;
 use crate::arguments::{Location, Spot};
-use crate::hits::{HitPrinter, Shown, warn_of_short_terms};
+use crate::hits::{HitPrinter, Shown};
 use crate::session::Session;
 
 pub fn run(arguments: Spot, location: &Location) -> Result<Outcome> {
     let (archive, aliases) = arguments.recall.open(location)?;
     let keywords = arguments.terms.read(&aliases)?;
-    let terms = Terms::new(&keywords, arguments.matching.options(&arguments.listening.model.name)?)?;
-    warn_of_short_terms(&terms);
+    let terms = Terms::new(&keywords, arguments.matching.options()?)?;
     let labels: Vec<_> = keywords.iter().map(Keyword::label).collect();
     let mut printer = HitPrinter::new(&arguments.output, &arguments.terms, &labels, &keywords)?;
 
     let (mut session, input) = Session::start(&arguments.sources, &arguments.listening, archive.as_ref());
+    session.seek(&terms);
     session.print(printer.header())?;
     for event in session.engine.spot(input, &terms) {
         let Some(Event::Found(recording, hit)) = session.follow(event)? else { continue };

@@ -26,7 +26,7 @@ pub fn run(
         match format {
             TranscriptFormat::Srt => cue.to_srt(cue_count),
             TranscriptFormat::Vtt => cue.to_vtt(),
-            _ => format!("{}  {}", cue.span.start, printable(cue.lines.join(" "))),
+            _ => format!("{}  {}", cue.span.start, printable(cue.text())),
         }
     };
     for event in session.engine.transcribe(input) {

@@ -1,11 +1,12 @@
-//! Multi-head self-attention with relative positions, as in Transformer-XL.
+//! Multi-head self-attention: with relative positions, as in Transformer-XL, or with weighted frames.
 
-use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmOptions, PackedBMatrix};
+use rten_gemm::{BiasVector, GemmInputB, GemmOptions, PackedBMatrix};
 use rten_simd::{SimdOp, SimdUnaryOp};
 use rten_tensor::prelude::*;
 use rten_tensor::{Matrix, NdTensorView};
 use rten_vecmath::{Exp, Sum};
 
+use super::float::{GEMM, multiply};
 use super::linear::PANEL;
 use super::{Activation, Linear, Panels, Quantised, Scratch, vectorised};
 use crate::store::Tensors;
@@ -13,7 +14,8 @@ use crate::store::Tensors;
 /// Distances in one packed strip. A query meets only the strips that hold distances it needs.
 const STRIP: usize = 64;
 
-thread_local!(static GEMM: GemmExecutor = GemmExecutor::new());
+/// Queries that meet a long window's keys at a time, so that their scores stay in cache.
+const QUERIES_AT_ONCE: usize = 48;
 
 /// One layer's keys for each distance between frames. They depend on no input, so are made once.
 pub(crate) struct Positions {
@@ -83,7 +85,7 @@ impl Positions {
                 continue;
             }
             let product = &mut product[..rows.len() * width];
-            multiply(product, queries.slice(rows.clone()), GemmInputB::Packed(strip), 0.0);
+            multiply(product, queries.slice(rows.clone()), GemmInputB::Packed(strip), Default::default());
             for (row, values) in rows.zip(product.chunks(width)) {
                 let values = &values[zero_column.saturating_sub(first + row)..];
                 let targets =
@@ -123,18 +125,50 @@ pub(crate) fn attend([queries, keys, values]: [&Panels; 3], positions: &Position
         positions.score(head, NdTensorView::from_data([frames, head_width], &*out), &mut scores);
         biased(&positions.content_bias, out);
         let keys = GemmInputB::Unpacked(keys.columns(columns.clone()).transposed());
-        multiply(&mut scores, NdTensorView::from_data([frames, head_width], &*out), keys, 1.0);
+        let added = GemmOptions { beta: 1.0, ..Default::default() };
+        multiply(&mut scores, NdTensorView::from_data([frames, head_width], &*out), keys, added);
+        mix(&mut scores, GemmInputB::Unpacked(values.columns(columns.clone())), out);
+    })
+}
 
-        // Softmax, with the division left until the rows are short.
-        scores.chunks_mut(frames).for_each(subtract_largest);
-        Exp {}.map_mut(&mut scores);
-        let weights = NdTensorView::from_data([frames, frames], &scores[..]);
-        multiply(out, weights, GemmInputB::Unpacked(values.columns(columns.clone())), 0.0);
-        for (out, weights) in out.chunks_mut(head_width).zip(scores.chunks(frames)) {
-            let factor = Sum::new(weights).dispatch().recip();
-            out.iter_mut().for_each(|value| *value *= factor);
+/// As [`attend`], with no positions. A frame counts as `exp(log_weight)` frames like it.
+pub(crate) fn attend_weighted(
+    [queries, keys, values]: [&Panels; 3],
+    head_width: usize,
+    log_weights: &[f32],
+) -> Panels {
+    let [frames, width] = queries.shape();
+    Panels::build([frames, width], head_width, |head, out| {
+        let columns = || head * head_width..(head + 1) * head_width;
+        let [keys, values] = [keys.columns(columns()).transposed(), values.columns(columns())]
+            .map(|matrix| GEMM.with(|gemm| gemm.prepack_b(matrix)));
+        let (queries, mut scores) = (queries.columns(columns()), Scratch::new(QUERIES_AT_ONCE * frames));
+        for (first, out) in (0..).step_by(QUERIES_AT_ONCE).zip(out.chunks_mut(QUERIES_AT_ONCE * head_width)) {
+            let count = out.len() / head_width;
+            let (alpha, bias) = ((head_width as f32).sqrt().recip(), Some(BiasVector::Row(log_weights)));
+            let (scores, options) =
+                (&mut scores[..count * frames], GemmOptions { alpha, bias, ..Default::default() });
+            multiply(scores, queries.slice(first..first + count), GemmInputB::Packed(&keys), options);
+            mix(scores, GemmInputB::Packed(&values), out);
         }
     })
+}
+
+/// `out = softmax(scores) · values`, with the division left until the rows are short.
+fn mix(scores: &mut [f32], values: GemmInputB<f32>, out: &mut [f32]) {
+    let frames = values.rows();
+    let sums: Vec<f32> = scores.chunks_mut(frames).map(exponentiate).collect();
+    multiply(out, NdTensorView::from_data([sums.len(), frames], &*scores), values, Default::default());
+    for (out, factor) in out.chunks_mut(values.cols()).zip(sums.into_iter().map(f32::recip)) {
+        out.iter_mut().for_each(|value| *value *= factor);
+    }
+}
+
+/// Softmax, but for the division by the sum that it returns.
+pub(super) fn exponentiate(scores: &mut [f32]) -> f32 {
+    subtract_largest(scores);
+    Exp {}.map_mut(scores);
+    Sum::new(scores).dispatch()
 }
 
 /// Stops far enough below zero to weigh nothing, and above where `exp` gives slow subnormals.
@@ -150,10 +184,4 @@ fn subtract_largest(row: &mut [f32]) {
             row.iter_mut().for_each(|value| *value = (*value - largest).max(-50.0));
         },
     );
-}
-
-/// `out = a · b + beta · out`.
-fn multiply(out: &mut [f32], a: Matrix, b: GemmInputB<f32>, beta: f32) {
-    let options = GemmOptions { beta, ..Default::default() };
-    GEMM.with(|gemm| gemm.gemm(out, GemmInputA::Unpacked(a), b, options)).expect("the shapes agree");
 }

@@ -7,13 +7,16 @@ use rayon::prelude::*;
 use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, PackedAMatrix, PackedBMatrix, QuantParams};
 use rten_simd::SimdUnaryOp;
 use rten_tensor::{Matrix, NdTensorView};
-use rten_vecmath::Silu;
+use rten_vecmath::{Gelu, Silu};
 
 use super::{Scratch, vectorised};
 use crate::store::Tensors;
 
 /// Columns computed at a time. A panel's output is scaled and activated while it is still in cache.
 pub(crate) const PANEL: usize = 128;
+
+/// Adding this leaves a float's nearest integer in its lowest bits.
+pub(super) const ROUNDER: f32 = (3 << 22) as f32;
 
 thread_local!(static GEMM: GemmExecutor<u8, i8, i32> = GemmExecutor::new());
 
@@ -66,8 +69,6 @@ impl Quantised {
 /// but without `target-cpu` its intrinsics are not inlined, and it took a sixth of all the time.
 #[inline(always)]
 fn quantise_row(values: &[f32], bytes: &mut [u8]) -> (f32, u8) {
-    // Adding this leaves a float's nearest integer in its lowest bits.
-    const ROUNDER: f32 = (3 << 22) as f32;
     // Positive floats sort as their bits do, and negative ones, as unsigned bits, by size above
     // them. Integer maxima vectorise; float ones do not.
     let (mut top, mut bottom) = (0, (-0f32).to_bits());
@@ -152,6 +153,7 @@ pub(crate) enum Activation {
     None,
     Relu,
     Silu,
+    Gelu,
 }
 
 /// `x · Wᵀ + b`.
@@ -198,8 +200,10 @@ impl Linear {
                     }
                 },
             );
-            if activation == Activation::Silu {
-                Silu {}.map_mut(panel);
+            match activation {
+                Activation::Silu => Silu {}.map_mut(panel),
+                Activation::Gelu => Gelu {}.map_mut(panel),
+                Activation::None | Activation::Relu => {}
             }
         })
     }

@@ -1,14 +1,11 @@
 //! A Parakeet model's `config.json` and `tokenizer.json`, as `transformers` writes them.
 
-use std::collections::HashMap;
-
 use earmark_lattice::{SlotKind, Token, Vocabulary};
 use serde::Deserialize;
-use serde_json::Value;
 
 use super::subsampling;
 use crate::layers::Positions;
-use crate::{Error, ErrorKind, ModelStore};
+use crate::{Error, ModelStore};
 
 #[derive(Clone, Copy, Deserialize)]
 pub(super) struct Config {
@@ -30,27 +27,8 @@ struct ConfigFile {
     pad_token_id: Token,
 }
 
-#[derive(Deserialize)]
-struct TokenizerFile {
-    model: Pieces,
-}
-
-#[derive(Deserialize)]
-struct Pieces {
-    vocab: HashMap<String, Token>,
-}
-
 pub(super) fn read(store: &ModelStore) -> Result<(Config, Vocabulary), Error> {
-    let unsupported = |why: String| {
-        let fix = format!("earmark runs Parakeet-CTC models such as {}", super::Parakeet::DEFAULT);
-        Error::new(ErrorKind::Unsupported, format!("cannot use the model {}: {why}; {fix}", store.name()))
-    };
-    let json: Value = store.json("config.json")?;
-    if json["model_type"] != "parakeet_ctc" {
-        return Err(unsupported(format!("its type is {}", json["model_type"])));
-    }
-    let file =
-        ConfigFile::deserialize(&json).map_err(|error| unsupported(format!("in its config, {error}")))?;
+    let file: ConfigFile = store.config("parakeet_ctc")?;
     let config = file.encoder_config;
     let sizes = [config.intermediate_size, config.num_mel_bins, config.subsampling_conv_channels];
     if config.subsampling_factor != subsampling::FACTOR
@@ -59,11 +37,11 @@ pub(super) fn read(store: &ModelStore) -> Result<(Config, Vocabulary), Error> {
         || config.conv_kernel_size.is_multiple_of(2)
         || file.pad_token_id >= file.vocab_size
     {
-        return Err(unsupported("its layers have unfamiliar sizes".to_owned()));
+        return Err(store.unsupported("its layers have unfamiliar sizes"));
     }
 
     let mut tokens = vec![Vec::new(); file.vocab_size as usize];
-    for (piece, token) in store.json::<TokenizerFile>("tokenizer.json")?.model.vocab {
+    for (piece, token) in store.pieces()? {
         let is_control = token == file.pad_token_id || (piece.starts_with('<') && piece.ends_with('>'));
         if let Some(text) = tokens.get_mut(token as usize).filter(|_| !is_control) {
             *text = piece.replace('▁', " ").into_bytes();

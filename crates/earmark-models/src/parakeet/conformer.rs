@@ -6,7 +6,8 @@ use rten_vecmath::{Sigmoid, Silu};
 
 use super::config::Config;
 use crate::layers::{
-    Activation, Depthwise, LayerNorm, Linear, Panels, Positions, Quantised, Scratch, attend, vectorised,
+    Activation, Depthwise, FeedForward, LayerNorm, Linear, Panels, Positions, Quantised, Scratch, attend,
+    vectorised,
 };
 use crate::store::Tensors;
 
@@ -16,12 +17,6 @@ pub(super) struct Conformer {
     convolution: Convolution,
     second_half: FeedForward,
     norm: LayerNorm,
-}
-
-struct FeedForward {
-    norm: LayerNorm,
-    widen: Linear,
-    narrow: Linear,
 }
 
 struct Attention {
@@ -51,12 +46,9 @@ impl Conformer {
         let norm = |part: &str| LayerNorm::load(tensors, &format!("{name}.norm_{part}"), width);
         let linear =
             |part: &str, inputs, outputs| Linear::load(tensors, &format!("{name}.{part}"), inputs, outputs);
-        let feed_forward = |part: &str| -> Result<_, String> {
-            Ok(FeedForward {
-                norm: norm(part)?,
-                widen: linear(&format!("{part}.linear1"), width, inner)?,
-                narrow: linear(&format!("{part}.linear2"), inner, width)?,
-            })
+        let feed_forward = |part: &str| {
+            let parts = [&*format!("norm_{part}"), &format!("{part}.linear1"), &format!("{part}.linear2")];
+            FeedForward::load(tensors, name, parts, [width, inner], Activation::Silu)
         };
         let projection = |letter| linear(&format!("self_attn.{letter}_proj"), width, width);
         let heads = config.num_attention_heads;
@@ -88,13 +80,6 @@ impl Conformer {
         self.convolution.apply(hidden).add_to(hidden, 1.0);
         self.second_half.apply(hidden).add_to(hidden, 0.5);
         self.norm.apply(hidden);
-    }
-}
-
-impl FeedForward {
-    fn apply(&self, hidden: &[f32]) -> Panels {
-        let wide = self.widen.apply(&self.norm.quantised(hidden), Activation::Silu).quantised();
-        self.narrow.apply(&wide, Activation::None)
     }
 }
 

@@ -6,7 +6,7 @@ mod subsampling;
 
 use std::sync::Arc;
 
-use earmark_audio::{HOP, LONGEST_WINDOW, Length, LogMel, Span, Window};
+use earmark_audio::{HOP, LONGEST_WINDOW, Length, ParakeetMel, Span, Window};
 use earmark_lattice::{Slot, Vocabulary};
 use rayon::prelude::*;
 use rten_simd::SimdOp;
@@ -25,7 +25,7 @@ const FRAME: usize = HOP * subsampling::FACTOR;
 /// An English recogniser. One can serve any number of threads at once.
 pub struct Parakeet {
     vocabulary: Arc<Vocabulary>,
-    front_end: LogMel,
+    front_end: ParakeetMel,
     subsampling: Subsampling,
     layers: Vec<Conformer>,
     head: Linear,
@@ -48,7 +48,7 @@ impl Parakeet {
         let encodings = Positions::encodings(most_frames, config.hidden_size);
         let layer = |index| Conformer::load(tensors, &format!("encoder.layers.{index}"), &config, &encodings);
         Ok(Self {
-            front_end: LogMel::new(config.num_mel_bins),
+            front_end: ParakeetMel::new(config.num_mel_bins),
             subsampling: Subsampling::load(tensors, "encoder.subsampling", &config)?,
             layers: (0..config.num_hidden_layers).into_par_iter().map(layer).collect::<Result<_, _>>()?,
             head: Linear::load(tensors, "ctc_head", config.hidden_size, vocabulary.tokens.len())?,

@@ -4,13 +4,17 @@ mod hub;
 mod quantise;
 mod tensors;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use earmark_lattice::Token;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Parakeet, Whisper};
 use hub::HubModel;
 pub(crate) use tensors::Tensors;
 
@@ -78,7 +82,9 @@ impl ModelStore {
             Place::Hub(model) => model.file(file),
             Place::Folder(folder) if folder.join(file).is_file() => Ok(folder.join(file)),
             Place::Folder(folder) => {
-                let needs = format!("a model folder holds config.json, tokenizer.json and {CHECKPOINT}");
+                let needs = format!(
+                    "a model folder holds config.json, tokenizer.json and {CHECKPOINT}, and for Whisper generation_config.json"
+                );
                 Err(Error::new(
                     ErrorKind::Unavailable,
                     format!("{} has no {file}; {needs}", folder.display()),
@@ -98,6 +104,37 @@ impl ModelStore {
             ErrorKind::Damaged,
             format!("the model file {} is damaged ({cause}); {fix}", path.display()),
         )
+    }
+
+    pub(crate) fn unsupported(&self, why: impl std::fmt::Display) -> Error {
+        let fix = format!(
+            "earmark runs Parakeet-CTC and Whisper models, such as {} and {}",
+            Parakeet::DEFAULT,
+            Whisper::DEFAULT
+        );
+        Error::new(ErrorKind::Unsupported, format!("cannot use the model {}: {why}; {fix}", self.name))
+    }
+
+    /// The model's `config.json`, as the `T` that a model of `model_type` has.
+    pub(crate) fn config<T: DeserializeOwned>(&self, model_type: &str) -> Result<T, Error> {
+        let json: Value = self.json("config.json")?;
+        if json["model_type"] != model_type {
+            return Err(self.unsupported(format!("its type is {}", json["model_type"])));
+        }
+        T::deserialize(&json).map_err(|error| self.unsupported(format!("in its config, {error}")))
+    }
+
+    /// Each piece of text in the model's `tokenizer.json`, and its token.
+    pub(crate) fn pieces(&self) -> Result<HashMap<String, Token>, Error> {
+        #[derive(Deserialize)]
+        struct File {
+            model: Pieces,
+        }
+        #[derive(Deserialize)]
+        struct Pieces {
+            vocab: HashMap<String, Token>,
+        }
+        Ok(self.json::<File>("tokenizer.json")?.model.vocab)
     }
 
     pub(crate) fn json<T: DeserializeOwned>(&self, file: &str) -> Result<T, Error> {

@@ -1,5 +1,5 @@
 //! Converts a checkpoint to the int8 cache: a safetensors file in which each matrix `W` is int8,
-//! beside `W.scale` with a factor for each output channel. Other tensors stay as `f32`.
+//! beside `W.scale` with a factor for each output channel. Other tensors, and tables of positions, stay as `f32`.
 
 use std::io;
 use std::path::Path;
@@ -39,7 +39,7 @@ pub(super) fn convert(checkpoint: &Path) -> Result<Vec<Converted>, String> {
         };
         // Convolutions one sample wide are matrices too.
         let is_matrix = shape.len() >= 2 && shape[2..].iter().all(|&size| size == 1) && !values.is_empty();
-        if !(name.ends_with(".weight") && is_matrix) {
+        if !(name.ends_with(".weight") && is_matrix) || name.contains("embed_positions") {
             return Ok(vec![floats(name, shape, &values)]);
         }
         let (weights, scales) = quantise_rows(&values, shape[1], largest_weight());

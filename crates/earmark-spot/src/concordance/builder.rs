@@ -1,5 +1,6 @@
 //! Makes a concordance, from outlines and from other concordances.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use bytemuck::cast_slice;
@@ -8,8 +9,11 @@ use rustc_hash::FxHashMap;
 
 use super::columns::Columns;
 use super::place::tick;
-use super::{ALIGNMENT, CELL, Concordance, Damaged, EDITION, Entry, Header, Outline, Row, Section, Store};
+use super::{
+    ALIGNMENT, CELL, Concordance, Damaged, EDITION, Entry, Header, Outline, Row, Section, Store, voice_id,
+};
 use crate::gate::KeyKind;
+use crate::paths::Voice;
 use crate::spoken::Spoken;
 
 /// A cell ends where words start further apart than this, so that its times fit their 16 bits.
@@ -20,6 +24,7 @@ pub struct ConcordanceBuilder {
     /// Each stored [`Row`], and its id.
     ids: FxHashMap<Box<[u8]>, u32>,
     names: Vec<u64>,
+    voices: BTreeSet<Voice>,
     starts: Vec<u32>,
     text: Vec<u32>,
     cell_times: Vec<u32>,
@@ -29,7 +34,15 @@ pub struct ConcordanceBuilder {
 impl Default for ConcordanceBuilder {
     fn default() -> Self {
         let (text, cell_times, times, starts) = (vec![0; CELL], vec![0], vec![0; CELL], vec![CELL as u32]);
-        Self { ids: FxHashMap::default(), names: Vec::new(), starts, text, cell_times, times }
+        Self {
+            ids: FxHashMap::default(),
+            names: Vec::new(),
+            voices: BTreeSet::new(),
+            starts,
+            text,
+            cell_times,
+            times,
+        }
     }
 }
 
@@ -46,13 +59,19 @@ impl ConcordanceBuilder {
 
     /// Adds a recording, to be known by `name`.
     pub fn add(&mut self, name: u64, outline: &Outline) {
-        let mut bytes = Vec::new();
+        let (mut bytes, mut voices) = (Vec::new(), vec![0; outline.words.len()]);
+        let ends = outline.voices.iter().skip(1).map(|&(first, _)| first).chain([voices.len()]);
+        for ((first, voice), end) in outline.voices.iter().zip(ends) {
+            voices[*first..end].fill(voice_id(voice));
+            self.voices.insert(voice.clone());
+        }
+        let mut voices = voices.into_iter();
         for stretch in outline.words.chunk_by(|a, b| b.2.since(a.2) <= LONGEST_STEP) {
             for cell in stretch.chunks(CELL) {
                 let base = cell.iter().map(|&(.., start)| tick(start)).min().unwrap_or(0);
                 self.cell_times.push(base);
-                for (spoken, entry, start) in cell {
-                    let id = self.id_of(stored_row(spoken, &mut bytes));
+                for ((spoken, entry, start), voice) in cell.iter().zip(&mut voices) {
+                    let id = self.id_of(stored_row(spoken, voice, &mut bytes));
                     self.text.push(entry.with_number(id).0);
                     self.times.push((tick(*start) - base) as u16);
                 }
@@ -78,6 +97,7 @@ impl ConcordanceBuilder {
         let cell_times = other.whole(Section::CellTimes as usize)?;
         let (directory, rows): (&[[u32; 2]], &[u8]) =
             (other.whole(Section::Directory as usize)?, other.whole(Section::Rows as usize)?);
+        self.voices.extend(other.voices.iter().cloned());
         let mut ids = vec![None; other.word_count()];
         for (&name, ends) in
             other.names.iter().zip(other.starts.windows(2)).filter(|(name, _)| is_wanted(**name))
@@ -116,14 +136,17 @@ impl ConcordanceBuilder {
         let mut rows = vec![&[][..]; self.ids.len()];
         self.ids.iter().for_each(|(row, &id)| rows[id as usize] = row);
         let (directory, postings) = invert(&self.text, &rows);
+        let tongues: FxHashMap<_, _> =
+            self.voices.iter().map(|voice| (voice_id(voice), voice.tongue())).collect();
+        let voices = postcard::to_stdvec(&self.voices).expect("voices are plain data");
         let columns = KeyKind::BOTH.map(|kind| {
-            let key =
-                |row| postcard::from_bytes::<Row>(row).expect("rows were written here").keys[kind as usize];
-            Columns::of(&rows.iter().map(|row| key(row)).collect::<Vec<_>>())
+            let rows =
+                rows.iter().map(|row| postcard::from_bytes::<Row>(row).expect("rows were written here"));
+            Columns::of(&rows.map(|row| (tongues[&row.voice], row.keys[kind as usize])).collect::<Vec<_>>())
         });
         let rows = rows.concat();
 
-        let mut sections: Vec<&[u8]> = vec![EDITION.as_bytes(), cast_slice(&self.names)];
+        let mut sections: Vec<&[u8]> = vec![EDITION.as_bytes(), cast_slice(&self.names), &voices];
         sections.extend([cast_slice(&self.starts), cast_slice(&self.text), cast_slice(&self.cell_times)]);
         sections.extend([cast_slice(&self.times), cast_slice(&postings)]);
         sections.extend([cast_slice(&directory), &rows[..]]);
@@ -144,9 +167,17 @@ impl ConcordanceBuilder {
 }
 
 /// The [`Row`] of `spoken`, written over `bytes`.
-fn stored_row<'a>(spoken: &Spoken, bytes: &'a mut Vec<u8>) -> &'a [u8] {
+fn stored_row<'a>(spoken: &Spoken, voice: u32, bytes: &'a mut Vec<u8>) -> &'a [u8] {
     let (text, keys) = (spoken.text.as_bytes(), KeyKind::BOTH.map(|kind| &kind.of(&spoken.keys)[0][..]));
-    let row = Row { text, is_spelt_out: spoken.is_spelt_out, is_unusual: spoken.is_unusual(), keys };
+    let row = Row {
+        text,
+        voice,
+        reading: &spoken.reading,
+        marks: spoken.marks.bits(),
+        zipf_tenths: spoken.zipf_tenths,
+        is_unusual: spoken.is_unusual(),
+        keys,
+    };
     bytes.clear();
     postcard::to_io(&row, bytes).expect("plain data can be written to memory")
 }

@@ -5,10 +5,12 @@ use std::borrow::Cow;
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x64};
 
+use crate::Tongue;
 use crate::gate::{Inside, KeyKind, lengths_agree, piece_tolerance, tolerance};
 
 const LANES: usize = 64;
 type Lanes = [u8; LANES];
+const TONGUE_SHIFT: u32 = 24;
 const NO_KEY: u32 = u32::MAX;
 
 /// A symbol as a place in a table of one vector. Those outside the alphabets share the last place,
@@ -26,9 +28,9 @@ fn table(cost: impl Fn(u8) -> u8) -> Lanes {
     table
 }
 
-/// Keys in groups of up to [`LANES`] of one length.
+/// Keys in groups of up to [`LANES`] of one tongue and length.
 pub(super) struct Columns<'a> {
-    /// For each group.
+    /// For each group, its length, with its tongue from [`TONGUE_SHIFT`] up.
     pub lengths: Cow<'a, [u32]>,
     /// For each group and lane, which key it is.
     pub ids: Cow<'a, [u32]>,
@@ -38,14 +40,15 @@ pub(super) struct Columns<'a> {
 
 impl Columns<'_> {
     /// A key's id is its place in `keys`.
-    pub fn of(keys: &[&[u8]]) -> Self {
-        let key = |id: &u32| keys[*id as usize];
+    pub fn of(keys: &[(Tongue, &[u8])]) -> Self {
+        let key = |id: &u32| keys[*id as usize].1;
+        let kind = |id: &u32| (keys[*id as usize].0 as u32) << TONGUE_SHIFT | key(id).len() as u32;
         let mut order: Vec<u32> = (0..keys.len() as u32).collect();
-        order.sort_by_key(|id| key(id).len());
+        order.sort_by_key(kind);
         let (mut lengths, mut ids, mut symbols) = (Vec::new(), Vec::new(), Vec::new());
-        for group in order.chunk_by(|a, b| key(a).len() == key(b).len()).flat_map(|ids| ids.chunks(LANES)) {
+        for group in order.chunk_by(|a, b| kind(a) == kind(b)).flat_map(|ids| ids.chunks(LANES)) {
             let (length, first) = (key(&group[0]).len(), symbols.len());
-            lengths.push(length as u32);
+            lengths.push(kind(&group[0]));
             ids.extend(group);
             ids.resize(lengths.len() * LANES, NO_KEY);
             symbols.resize(first + length * LANES, 0);
@@ -70,6 +73,7 @@ pub(super) struct Found {
 /// The keys of one kind that a term's forms have.
 pub(super) struct Patterns {
     kind: KeyKind,
+    tongue: Tongue,
     /// For each distinct symbol of the patterns, the cost of hearing each code for it.
     swaps: Vec<Lanes>,
     /// The cost of hearing each code for nothing.
@@ -82,8 +86,8 @@ pub(super) struct Patterns {
 type Pattern = (Vec<(usize, u8)>, Vec<usize>);
 
 impl Patterns {
-    pub fn new(mut keys: Vec<&[u8]>, kind: KeyKind) -> Self {
-        let (costs, mut alphabet) = (kind.costs(), keys.concat());
+    pub fn new(mut keys: Vec<&[u8]>, kind: KeyKind, tongue: Tongue) -> Self {
+        let (costs, mut alphabet) = (kind.costs(tongue), keys.concat());
         alphabet.sort_unstable();
         alphabet.dedup();
         keys.sort_unstable();
@@ -96,6 +100,7 @@ impl Patterns {
         };
         Self {
             kind,
+            tongue,
             swaps: alphabet.iter().map(|&wanted| table(|heard| costs.swap(wanted, heard))).collect(),
             extras: table(|heard| costs.skip(heard)),
             patterns: keys.iter().filter(is_longest).map(pattern).collect(),
@@ -111,10 +116,13 @@ impl Patterns {
         let (mut found, mut rest) = (Found::default(), columns.symbols.as_chunks::<LANES>().0);
         let mut group = Group { simd, swaps: Vec::new(), extras: Vec::new(), cells: Vec::new() };
         for (&length, ids) in columns.lengths.iter().zip(columns.ids.chunks(LANES)) {
-            let (symbols, length) = (rest.split_off(..length as usize).unwrap_or_default(), length as usize);
+            let (tongue, length) = (length >> TONGUE_SHIFT, length as usize % (1 << TONGUE_SHIFT));
+            let symbols = rest.split_off(..length).unwrap_or_default();
             let may_be_near = |ends: &[usize]| ends.iter().any(|&end| lengths_agree(end, length));
             let may_be_piece = |pattern: &[_]| wants_pieces && (1..=pattern.len()).contains(&length);
-            if !self.patterns.iter().any(|(pattern, ends)| may_be_near(ends) || may_be_piece(pattern)) {
+            if tongue != self.tongue as u32
+                || !self.patterns.iter().any(|(pattern, ends)| may_be_near(ends) || may_be_piece(pattern))
+            {
                 continue;
             }
             group.load(self, symbols);
@@ -260,8 +268,9 @@ mod tests {
             let patterns = [&stem[..], &[&stem[..], b"es"].concat(), &other];
             let keys: Vec<_> = (0..2000).map(|_| text(0..12)).collect();
             let keys: Vec<&[u8]> = keys.iter().map(Vec::as_slice).collect();
+            let columns = Columns::of(&keys.iter().map(|&key| (Tongue::English, key)).collect::<Vec<_>>());
             let mut found =
-                Patterns::new(patterns.to_vec(), KeyKind::Spelling).compare(&Columns::of(&keys), true);
+                Patterns::new(patterns.to_vec(), KeyKind::Spelling, Tongue::English).compare(&columns, true);
             found.near.sort();
 
             let is_near = |key: &[u8]| {
@@ -272,7 +281,8 @@ mod tests {
             let near: Vec<u32> = (0..).zip(&keys).filter(|(_, key)| is_near(key)).map(|(id, _)| id).collect();
             assert_eq!(found.near, near, "seed {seed}");
 
-            let found = Patterns::new(vec![&other], KeyKind::Spelling).compare(&Columns::of(&keys), true);
+            let found =
+                Patterns::new(vec![&other], KeyKind::Spelling, Tongue::English).compare(&columns, true);
             for (id, key) in (0..).zip(&keys).filter(|(_, key)| (1..=other.len()).contains(&key.len())) {
                 let expected =
                     Inside::from_costs(KeyKind::Spelling, key.len(), LETTER_COSTS.inside(key, &other));

@@ -13,12 +13,17 @@ mod probe;
 mod runs;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use bytemuck::Pod;
 use serde::{Deserialize, Serialize};
 
+use crate::Tongue;
 use crate::gate::KeyKind;
 use crate::heard::Doubt;
+use crate::paths::Voice;
+use crate::pronounced::Marks;
+use crate::spoken::Spoken;
 pub use builder::ConcordanceBuilder;
 use columns::Columns;
 pub use outline::{Outline, Outliner};
@@ -27,7 +32,7 @@ pub use probe::Probe;
 
 /// Words, keys and the gate may change with any release, so a concordance serves only the one that
 /// made it. The number is for changes between releases.
-const EDITION: &str = concat!("concordance 2 of earmark ", env!("CARGO_PKG_VERSION"));
+const EDITION: &str = concat!("concordance 3 of earmark ", env!("CARGO_PKG_VERSION"));
 /// The times of so many entries of the text, which make a cell, are counted from one base.
 const CELL: usize = 8;
 
@@ -47,6 +52,8 @@ enum Section {
     Edition,
     /// A `u64` for each recording.
     Names,
+    /// The [`Voice`] of every word, and perhaps others.
+    Voices,
     /// Where each recording starts in the text, and where the last ends.
     Starts,
     /// An [`Entry`] with a word's id, for each word heard. Empty ones lie around each recording, and in long silences.
@@ -108,17 +115,27 @@ impl Entry {
 struct Row<'a> {
     /// In UTF-8, which is checked only when it is needed.
     text: &'a [u8],
-    is_spelt_out: bool,
+    /// The [`voice_id`] of who heard it, and in what language.
+    voice: u32,
+    reading: &'a str,
+    marks: u8,
+    zipf_tenths: u8,
     is_unusual: bool,
     /// One of each [`KeyKind`].
     #[serde(borrow)]
     keys: [&'a [u8]; 2],
 }
 
-impl<'a> Row<'a> {
-    fn text(&self) -> Result<&'a str, Damaged> {
-        str::from_utf8(self.text).map_err(|_| Damaged)
+impl Row<'_> {
+    fn spoken(&self, tongue: Tongue) -> Result<Arc<Spoken>, Damaged> {
+        let text = str::from_utf8(self.text).map_err(|_| Damaged)?;
+        Ok(Spoken::new(tongue, text, self.reading, Marks::from_bits_retain(self.marks), self.zipf_tenths))
     }
+}
+
+/// The same in every concordance, so that rows can be copied from one to another.
+fn voice_id(voice: &Voice) -> u32 {
+    crc32fast::hash(format!("{} {}", voice.language, voice.model).as_bytes())
 }
 
 /// What a [`ConcordanceBuilder`] wrote, read in place.
@@ -127,18 +144,20 @@ pub struct Concordance<S> {
     header: Header,
     names: Vec<u64>,
     starts: Vec<u32>,
+    voices: Vec<Voice>,
 }
 
 impl<S: Store> Concordance<S> {
     /// Reads the list of recordings, and no more.
     pub fn open(store: S) -> Result<Self, Damaged> {
         let header = bytemuck::pod_read_unaligned(store.bytes(0..size_of::<Header>())?);
-        let mut opened = Self { store, header, names: Vec::new(), starts: Vec::new() };
+        let mut opened = Self { store, header, names: Vec::new(), starts: Vec::new(), voices: Vec::new() };
         if opened.whole::<u8>(Section::Edition as usize)? != EDITION.as_bytes() {
             return Err(Damaged);
         }
         opened.names = opened.whole(Section::Names as usize)?.to_vec();
         opened.starts = opened.whole(Section::Starts as usize)?.to_vec();
+        opened.voices = postcard::from_bytes(opened.whole(Section::Voices as usize)?).map_err(|_| Damaged)?;
         Ok(opened)
     }
 

@@ -7,13 +7,16 @@ use earmark_lattice::Block;
 
 use super::Entry;
 use crate::heard::Heard;
-use crate::paths::{Follower, Paths};
+use crate::paths::{Follower, Paths, Voice};
 use crate::spoken::Spoken;
 
 /// One recording's words, ready for a [`ConcordanceBuilder`](super::ConcordanceBuilder).
+#[derive(Default)]
 pub struct Outline {
     /// In the order of their first slots. A word that both paths have is here once.
     pub(super) words: Vec<(Arc<Spoken>, Entry, Time)>,
+    /// Each voice, after how many words it begins.
+    pub(super) voices: Vec<(usize, Voice)>,
 }
 
 /// Makes an [`Outline`] from a recording's blocks as they come.
@@ -24,11 +27,20 @@ pub struct Outliner {
 }
 
 #[derive(Default)]
-struct Tracks([Vec<Arc<Heard>>; 2]);
+struct Tracks {
+    /// The words of the voice in hand.
+    latest: [Vec<Arc<Heard>>; 2],
+    outline: Outline,
+}
 
 impl Follower for Tracks {
+    fn change_voice(&mut self, voice: &Voice) {
+        self.merge();
+        self.outline.voices.push((self.outline.words.len(), voice.clone()));
+    }
+
     fn take_word(&mut self, paths: &Paths, track: usize) {
-        self.0[track].extend(paths.tracks[track].words.last().cloned());
+        self.latest[track].extend(paths.tracks[track].words.last().cloned());
     }
 }
 
@@ -41,12 +53,20 @@ impl Outliner {
     /// The outline of all the blocks.
     pub fn finish(mut self) -> Outline {
         self.paths.push(None, &mut self.tracks);
-        let [mut best, mut eager] = self.tracks.0.map(|words| words.into_iter().peekable());
+        self.tracks.merge();
+        self.tracks.outline
+    }
+}
+
+impl Tracks {
+    fn merge(&mut self) {
+        let [mut best, mut eager] =
+            std::mem::take(&mut self.latest).map(|words| words.into_iter().peekable());
         let next = || {
             let is_on = match (best.peek(), eager.peek()) {
                 (Some(ours), Some(theirs)) if ours.agrees_with(theirs) => [true, true],
                 (Some(ours), Some(theirs)) => {
-                    let is_best_first = ours.word.slots.start <= theirs.word.slots.start;
+                    let is_best_first = ours.word.extent.start <= theirs.word.extent.start;
                     [is_best_first, !is_best_first]
                 }
                 (ours, theirs) => [ours.is_some(), theirs.is_some()],
@@ -54,6 +74,6 @@ impl Outliner {
             let heard = best.next_if(|_| is_on[0]).or(eager.next_if(|_| is_on[1]))?;
             Some((heard.spoken.clone(), Entry::new(is_on, heard.doubt()), heard.word.span.start))
         };
-        Outline { words: std::iter::from_fn(next).collect() }
+        self.outline.words.extend(std::iter::from_fn(next));
     }
 }

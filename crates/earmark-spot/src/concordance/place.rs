@@ -5,8 +5,9 @@ use std::ops::Range;
 use earmark_audio::{Length, Span, Time};
 use earmark_lattice::Block;
 
-use super::{CELL, Concordance, Damaged, Probe, Section, Store};
+use super::{CELL, Concordance, Damaged, Probe, Section, Store, voice_id};
 use crate::paths::CONTEXT_WORDS;
+use crate::pronounced::Marks;
 use crate::{Hit, Spotter};
 
 /// The unit of the text's times.
@@ -75,15 +76,18 @@ impl<S: Store> Concordance<S> {
         place: &Place,
         read: impl Fn(Span) -> Result<Vec<Block>, E>,
     ) -> Result<Option<Hit>, E> {
+        let voice = self.row(self.entry(place.position as usize)?.number())?.voice;
+        let sought =
+            probe.in_tongue(self.voices.iter().find(|it| voice_id(it) == voice).ok_or(Damaged)?.tongue());
         // Whether a number is part of a longer one depends on more words than its score does.
         if place.ceiling < LIKELY
-            && !probe.has_number()
+            && !sought.has_number()
             && !Spotter::may_hit(&probe.terms, &read(self.excerpt(place, SCORING_WORDS)?)?)
         {
             return Ok(None);
         }
         // A hit can be displaced by an overlapping one, which can be displaced in its turn.
-        let margin = 1 + CONTEXT_WORDS.max(2 * probe.most_words().max(place.word_count as usize));
+        let margin = 1 + CONTEXT_WORDS.max(2 * sought.most_words().max(place.word_count as usize));
         let (hits, starts) =
             (Spotter::spot_all(&probe.terms, &read(self.excerpt(place, margin)?)?), place.starts());
         let is_here = |hit: &Hit| (starts.start..starts.end).contains(&hit.span.start);
@@ -91,7 +95,8 @@ impl<S: Store> Concordance<S> {
     }
 
     /// The run at `place`, and `margin` words of the best path on each side. The run's own words do
-    /// not count, since which "ha ha" is a hit depends on where the laughter began.
+    /// not count, since which "ha ha" is a hit depends on where the laughter began. It holds whole
+    /// phrases, since a part of one may be divided differently.
     fn excerpt(&self, place: &Place, margin: usize) -> Result<Span, Damaged> {
         let (position, word_count) = (place.position as usize, place.word_count as usize);
         let [first, end] = [0, 1].map(|next| self.starts[place.recording as usize + next] as usize);
@@ -100,8 +105,9 @@ impl<S: Store> Concordance<S> {
         let time_after = |mut count: usize, positions: &mut dyn Iterator<Item = usize>| {
             for position in positions {
                 let entry = self.entry(position)?;
-                count -= usize::from(entry.is_on(0) && !own.contains(&entry.number()));
-                if count == 0 {
+                count = count.saturating_sub(usize::from(entry.is_on(0) && !own.contains(&entry.number())));
+                if count == 0 && entry.is_on(0) && self.row(entry.number())?.marks & Marks::INSIDE.bits() == 0
+                {
                     return Ok(Some(time_of(self.tick_at(position)?)));
                 }
             }

@@ -1,5 +1,7 @@
 //! One keyword, made ready for looking up.
 
+use std::sync::{Arc, OnceLock};
+
 use smallvec::SmallVec;
 
 use super::columns::Patterns;
@@ -8,26 +10,42 @@ use crate::form::{Ending, Form, Keys};
 use crate::gate::{self, Inside, KeyKind, Role};
 use crate::likeness::Likeness;
 use crate::spoken::Spoken;
-use crate::{Error, Keyword, SpotOptions, Terms};
+use crate::terms::Compiled;
+use crate::{Calibration, Error, Keyword, SpotOptions, Terms, Tongue};
 
 /// A keyword, compiled for any number of concordances.
 pub struct Probe {
     pub(super) terms: Terms,
+    /// For each [`Tongue`], made when a concordance first has it.
+    sought: [OnceLock<Sought>; Tongue::ALL.len()],
+}
+
+/// The keyword in one tongue.
+pub(super) struct Sought {
+    pub terms: Arc<Compiled>,
     /// For each [`KeyKind`].
-    pub(super) patterns: [Patterns; 2],
+    pub patterns: [Patterns; 2],
 }
 
 impl Probe {
     /// Compiles `keyword`.
     pub fn new(keyword: &Keyword, options: SpotOptions) -> Result<Self, Error> {
-        let terms = Terms::new(std::slice::from_ref(keyword), options)?;
-        let patterns = KeyKind::BOTH.map(|kind| {
-            let keys = wanted_forms(&terms).flat_map(|form| kind.of(&form.keys));
-            Patterns::new(keys.map(Vec::as_slice).collect(), kind)
-        });
-        Ok(Self { terms, patterns })
+        Ok(Self { terms: Terms::new(std::slice::from_ref(keyword), options)?, sought: Default::default() })
     }
 
+    pub(super) fn in_tongue(&self, tongue: Tongue) -> &Sought {
+        self.sought[tongue as usize].get_or_init(|| {
+            let terms = self.terms.in_tongue(tongue).clone();
+            let patterns = KeyKind::BOTH.map(|kind| {
+                let keys = wanted_forms(&terms).flat_map(|form| kind.of(&form.keys));
+                Patterns::new(keys.map(Vec::as_slice).collect(), kind, tongue)
+            });
+            Sought { terms, patterns }
+        })
+    }
+}
+
+impl Sought {
     /// The most that `row` can be to any form, if it fits so `inside` one of them.
     pub(super) fn role(&self, row: &Row, inside: Inside) -> Role {
         let role =
@@ -36,7 +54,7 @@ impl Probe {
     }
 
     pub(super) fn has_number(&self) -> bool {
-        self.terms.0.forms.iter().any(|form| form.number_edges.contains(&true))
+        self.terms.forms.iter().any(|form| form.number_edges.contains(&true))
     }
 
     /// The most words in which a form is usually heard.
@@ -44,29 +62,31 @@ impl Probe {
         let count = |form: &Form| {
             form.words.iter().map(|word| if word.is_initials { word.text.len() } else { 1 }).sum()
         };
-        self.terms.0.forms.iter().map(count).max().unwrap_or(0)
+        self.terms.forms.iter().map(count).max().unwrap_or(0)
     }
 
     /// The ceilings of `run`, wherever it was heard.
-    pub(super) fn ceilings(&self, run: &[&Spoken]) -> Ceilings<'_> {
+    pub(super) fn ceilings<'a>(&self, run: &[&Spoken], calibration: &'a Calibration) -> Ceilings<'a> {
         let keys = Keys::of_run(run);
-        let is_admitted = |form: &&Form| gate::admits(form, self.terms.0.siblings(form), run, &keys);
+        let is_admitted = |form: &&Form| gate::admits(form, self.terms.siblings(form), run, &keys);
         let likeness = |form| (Likeness::new(form, run), [[None; 8]; 2]);
         Ceilings {
-            options: self.terms.options(),
+            calibration,
+            min_score: self.terms.options.min_score,
             forms: wanted_forms(&self.terms).filter(is_admitted).map(likeness).collect(),
         }
     }
 }
 
 /// The other forms only take places from these.
-fn wanted_forms(terms: &Terms) -> impl Iterator<Item = &Form> {
-    terms.0.forms.iter().filter(|form| form.ending != Ending::Unwanted)
+fn wanted_forms(terms: &Compiled) -> impl Iterator<Item = &Form> {
+    terms.forms.iter().filter(|form| form.ending != Ending::Unwanted)
 }
 
 /// The highest scores that one run of words can have.
 pub(super) struct Ceilings<'a> {
-    options: &'a SpotOptions,
+    calibration: &'a Calibration,
+    min_score: f32,
     /// For each form that admits it.
     forms: SmallVec<[(Likeness, Known); 2]>,
 }
@@ -84,8 +104,8 @@ impl Ceilings<'_> {
         let ceilings = self.forms.iter_mut().map(|(likeness, known)| {
             let doubt = likeness.doubt(entries.iter().map(|entry| entry.doubt()));
             *known[usize::from(is_off_best)][usize::from(doubt.0)]
-                .get_or_insert_with(|| self.options.calibration.ceiling(likeness, doubt, is_off_best))
+                .get_or_insert_with(|| self.calibration.ceiling(likeness, doubt, is_off_best))
         });
-        ceilings.reduce(f32::max).filter(|&ceiling| ceiling >= self.options.min_score)
+        ceilings.reduce(f32::max).filter(|&ceiling| ceiling >= self.min_score)
     }
 }

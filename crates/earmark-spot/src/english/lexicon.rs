@@ -1,10 +1,9 @@
-//! Pronunciations and frequencies of words. The table is searched where it lies in the program,
-//! so nothing is parsed at start-up.
-
-use std::cmp::Ordering;
+//! Pronunciations and frequencies of words.
 
 use super::letter_rules::sound_of_letters;
 use super::listed;
+use crate::pronounced::{Marks, Pronounced};
+use crate::{Tongue, table};
 
 /// Sorted lines of word, ten times its Zipf frequency, and pronunciations. See `data/README.md`.
 const TABLE: &str = include_str!("../../data/en-lexicon.tsv");
@@ -24,25 +23,8 @@ pub(crate) fn is_pronoun(word: &str) -> bool {
 
 /// The frequency and pronunciations of `word`.
 pub(super) fn entry(word: &str) -> Option<(f32, &'static str)> {
-    // Bytes, since searching text for a character has a cost that a short line never repays.
-    let (table, mut lines) = (TABLE.as_bytes(), 0..TABLE.len());
-    let line_at = |byte: usize| {
-        let start = table[..byte].iter().rposition(|&byte| byte == b'\n').map_or(0, |newline| newline + 1);
-        start
-            ..table[byte..].iter().position(|&byte| byte == b'\n').map_or(table.len(), |length| byte + length)
-    };
-    while !lines.is_empty() {
-        let line = line_at(lines.start.midpoint(lines.end));
-        match table[line.clone()].iter().take_while(|&&byte| byte != b'\t').cmp(word.as_bytes()) {
-            Ordering::Less => lines.start = line.end + 1,
-            Ordering::Greater => lines.end = line.start,
-            Ordering::Equal => {
-                let (zipf, sounds) = TABLE[line][word.len()..].strip_prefix('\t')?.split_once('\t')?;
-                return Some((zipf.parse::<f32>().ok()? / 10.0, sounds.trim_end()));
-            }
-        }
-    }
-    None
+    let (zipf, sounds) = table::find(TABLE, word)?.split_once('\t')?;
+    Some((zipf.parse::<f32>().ok()? / 10.0, sounds))
 }
 
 /// Every word of the English lexicon, with its Zipf frequency (log₁₀ of its uses in a billion
@@ -56,21 +38,6 @@ pub fn dictionary_words() -> impl Iterator<Item = (&'static str, f32, &'static s
 /// The Zipf frequency of `word`, if it is a word or a name that the lexicon has.
 pub(super) fn zipf(word: &str) -> Option<f32> {
     entry(word).map(|(zipf, _)| zipf)
-}
-
-/// A folded word, with what is known of it.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Pronounced {
-    /// Its letters, without the apostrophe of a possessive.
-    pub text: String,
-    /// Its phones, a byte each: the dictionary's ways first, and last what its letters suggest.
-    pub sounds: Vec<Vec<u8>>,
-    /// log₁₀ of its uses in a billion words; 0 if too rare to have a count.
-    pub zipf: f32,
-    /// Whether the lexicon has it at all.
-    pub is_known: bool,
-    /// Whether it is said letter by letter.
-    pub is_initials: bool,
 }
 
 impl Pronounced {
@@ -93,7 +60,8 @@ impl Pronounced {
         let mut sounds: Vec<_> = sounds.split_whitespace().map(|sound| sound.as_bytes().to_vec()).collect();
         sounds.push(sound_of_letters(word));
         sounds.dedup();
-        Self { text: word.to_owned(), sounds, zipf, is_known: found.is_some(), is_initials: false }
+        let marks = if found.is_some() { Marks::empty() } else { Marks::UNKNOWN };
+        Self { tongue: Tongue::English, text: word.to_owned(), sounds, zipf, marks, is_initials: false }
     }
 
     /// The initials `letters`, said one by one.
@@ -103,7 +71,14 @@ impl Pronounced {
             _ => Self::word(letter.encode_utf8(&mut [0; 4])).sounds.swap_remove(0),
         };
         let sounds = vec![letters.chars().flat_map(name).collect()];
-        Self { text: letters.to_owned(), sounds, zipf: 0.0, is_known: true, is_initials: true }
+        Self {
+            tongue: Tongue::English,
+            text: letters.to_owned(),
+            sounds,
+            zipf: 0.0,
+            marks: Marks::empty(),
+            is_initials: true,
+        }
     }
 
     /// This word with the ending of a possessive or regular plural.

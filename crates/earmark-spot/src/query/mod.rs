@@ -51,7 +51,7 @@ impl Query {
     /// Reads a query, whose terms get their saved `aliases`. An error's last lines point to the place.
     pub fn parse(text: &str, aliases: &Aliases) -> Result<Self, Error> {
         let (keywords, root) = parser::parse(text, aliases)?;
-        let is_lone_with_aliases = matches!(root, Node::Term(_)) && text.contains('=');
+        let is_lone_with_aliases = matches!(root, Node::Term(_)) && text.contains(['=', '＝']);
         Ok(Self {
             text: if is_lone_with_aliases { keywords[0].label() } else { text.trim() }.into(),
             keywords,

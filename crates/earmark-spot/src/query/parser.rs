@@ -3,7 +3,10 @@
 use std::iter::Peekable;
 use std::ops::Range;
 
+use unicode_width::UnicodeWidthChar;
+
 use super::{Node, Operator};
+use crate::english::fold;
 use crate::{Aliases, Error, Keyword};
 
 /// In characters.
@@ -12,7 +15,7 @@ const DEEPEST_NESTING: usize = 32;
 const MOST_TERMS: usize = 500;
 /// Characters of the query on each side of a fault that its message shows.
 const SHOWN_AROUND: usize = 40;
-const QUOTES: [char; 4] = ['"', '“', '”', '„'];
+const QUOTES: [char; 7] = ['"', '“', '”', '„', '「', '」', '＂'];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -50,7 +53,11 @@ fn point_to(text: &str, place: Range<usize>, problem: &str) -> Error {
         (text[..place.start].chars().count(), text[place].chars().count().clamp(1, SHOWN_AROUND));
     let first = column.saturating_sub(SHOWN_AROUND);
     let line: String = shown[first..shown.len().min(column + width + SHOWN_AROUND)].iter().collect();
-    let (indent, marks) = (" ".repeat(column - first), "^".repeat(width));
+    let cells = |characters: Range<usize>| {
+        shown.iter().take(characters.end).skip(characters.start).filter_map(|c| c.width()).sum::<usize>()
+    };
+    let (indent, marks) =
+        (" ".repeat(cells(first..column)), "^".repeat(cells(column..column + width).max(1)));
     Error::new(format!("the query, at character {}: {problem}\n  {line}\n  {indent}{marks}", column + 1))
 }
 
@@ -60,8 +67,8 @@ fn tokens(text: &str) -> Result<Vec<Token>, Fault> {
         let start = text.len() - rest.len();
         let place = |length: usize| start..start + length;
         let (kind, place) = match first {
-            '(' => (Kind::Open, place(1)),
-            ')' => (Kind::Close, place(1)),
+            '(' | '（' => (Kind::Open, place(first.len_utf8())),
+            ')' | '）' => (Kind::Close, place(first.len_utf8())),
             _ if QUOTES.contains(&first) => {
                 let (at, quote) = rest.match_indices(QUOTES).nth(1).ok_or_else(|| {
                     (place(first.len_utf8()), "this quotation mark is never closed".to_owned())
@@ -69,7 +76,7 @@ fn tokens(text: &str) -> Result<Vec<Token>, Fault> {
                 (Kind::Quoted, place(at + quote.len()))
             }
             _ => {
-                let ends_word = |c: char| c.is_whitespace() || "()".contains(c) || QUOTES.contains(&c);
+                let ends_word = |c: char| c.is_whitespace() || "()（）".contains(c) || QUOTES.contains(&c);
                 let word = &rest[..rest.find(ends_word).unwrap_or(rest.len())];
                 (kind_of(word).map_err(|problem| (place(word.len()), problem))?, place(word.len()))
             }
@@ -96,7 +103,7 @@ fn kind_of(word: &str) -> Result<Kind, String> {
     let distance =
         word.split_once('/').filter(|(name, _)| name.eq_ignore_ascii_case("near")).map(|parts| parts.1);
     let needs_time = || "NEAR needs a time with its unit, as in NEAR/30s or NEAR/2m".to_owned();
-    Ok(Kind::Operator(match (word, distance) {
+    Ok(Kind::Operator(match (&*fold(word), distance) {
         ("OR", _) => Operator::Or,
         ("AND", _) => Operator::And,
         ("NOT", _) => Operator::Not,

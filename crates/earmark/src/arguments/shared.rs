@@ -9,8 +9,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum, ValueHint};
 use earmark_engine::archive::{self, Labels, Moment, Pattern, TimeZone, parse_zone};
 use earmark_engine::{
-    Aliases, Archive, Calibration, DEFAULT_MIN_SCORE, Forms, Keyword, Selection, SpotOptions, TermError,
-    read_keyword_file,
+    Aliases, Archive, Calibration, DEFAULT_MIN_SCORE, Forms, Keyword, Language, Selection, SpotOptions,
+    TermError, read_keyword_file,
 };
 
 use super::count;
@@ -180,27 +180,17 @@ pub struct Matching {
     #[arg(long, default_value = "plural", ignore_case = true)]
     #[arg(value_parser = PossibleValuesParser::new(["none", "plural", "all"]).try_map(|text| text.parse::<Forms>()))]
     forms: Forms,
-    /// Score with this file from earmark-calibrate, instead of the built-in calibration
-    #[arg(long, value_name = "FILE")]
-    calibration: Option<PathBuf>,
+    /// Score its language with this file from earmark-calibrate, not the built-in one; repeat for more
+    #[arg(long = "calibration", value_name = "FILE")]
+    calibrations: Vec<PathBuf>,
 }
 
 impl Matching {
-    /// `models` are those whose lattices will be scored.
-    pub fn options<'a>(
-        &self,
-        models: impl IntoIterator<Item = &'a String>,
-    ) -> Result<SpotOptions, TermError> {
+    pub fn options(&self) -> Result<SpotOptions, TermError> {
         let mut options = SpotOptions::default();
         (options.min_score, options.exact, options.forms) = (self.min_score, self.exact, self.forms);
-        if let Some(path) = &self.calibration {
-            options.calibration = Arc::new(Calibration::read(path)?);
-        }
-        for model in models.into_iter().filter(|model| !options.calibration.suits(model)) {
-            tell(format!(
-                "warning: scores are calibrated for {}, and may mean little for {model}",
-                options.calibration.model
-            ));
+        for path in &self.calibrations {
+            options.calibrations.push(Arc::new(Calibration::read(path)?));
         }
         Ok(options)
     }
@@ -219,13 +209,21 @@ pub struct Listening {
 #[derive(Args)]
 #[command(next_help_heading = "Listening")]
 pub struct Model {
-    /// The language spoken
-    #[arg(long, default_value = "en", value_parser = ["en"], ignore_case = true)]
-    language: String,
-    /// A Parakeet-CTC model: a hub name or a folder [default: nvidia/parakeet-ctc-0.6b]
+    /// The language spoken, such as en, ja or ko; auto detects it, and follows it as it changes
+    #[arg(long, default_value = "auto", value_parser = language)]
+    pub language: std::option::Option<Language>,
+    /// A Parakeet-CTC or Whisper model for the languages that it knows: a hub name or a folder; repeat
+    /// for others [default: nvidia/parakeet-ctc-0.6b for English, else openai/whisper-large-v3-turbo]
     #[arg(long = "model", value_name = "MODEL", value_hint = ValueHint::DirPath)]
-    pub name: Option<String>,
+    pub names: Vec<String>,
+    /// The Whisper that detects the language [default: openai/whisper-tiny]
+    #[arg(long, value_name = "MODEL", value_hint = ValueHint::DirPath)]
+    pub detector: Option<String>,
     /// Threads for the recogniser [default: one for each core]
     #[arg(long, value_name = "N", value_parser = count)]
     pub threads: Option<NonZeroUsize>,
+}
+
+fn language(text: &str) -> Result<Option<Language>, earmark_engine::Error> {
+    (!text.eq_ignore_ascii_case("auto")).then(|| text.parse()).transpose()
 }

@@ -1,10 +1,12 @@
 //! The words on a lattice's best path.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use earmark_audio::{Length, Span, Time};
 
-use crate::{Block, Choice, Coverage, Slot, Token, Vocabulary};
+use crate::word::{Piece, is_unspaced};
+use crate::{Block, Choice, Coverage, SLOT, Slot, Token, Vocabulary, Word};
 
 /// A CTC token marks a moment inside its sound: a word starts this long before its first frame…
 const LEAD: Length = Length::from_millis(100);
@@ -13,20 +15,12 @@ const TAIL: Length = Length::from_millis(110);
 /// After this long with no token, a word is over, whatever comes next.
 const LONGEST_SILENCE_IN_WORD: Length = Length::from_millis(2000);
 
-/// A word of the transcript.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Word {
-    /// As the recogniser wrote it, with any punctuation.
-    pub text: String,
-    /// When it was spoken. Words do not overlap.
-    pub span: Span,
-    /// The probability of its least likely token.
-    pub confidence: f32,
-    /// Its slots, from first token to last, counted from the start of the recording.
-    pub slots: Range<usize>,
-}
+/// In a script without spaces, a pause this long ends a phrase, and so does this length in bytes.
+const PAUSE_BETWEEN_PHRASES: Length = Length::from_millis(100);
+const LONGEST_PHRASE: usize = 240;
 
-/// Reads words from slots as they come. Its output does not depend on where blocks end.
+/// Reads words from slots as they come. Its output does not depend on where blocks end. In a script
+/// without spaces, what it gives are phrases, which only a dictionary can divide.
 #[derive(Default)]
 pub struct WordReader {
     /// Nats by which a token may trail the blank and still be read.
@@ -36,6 +30,8 @@ pub struct WordReader {
     slots_read: usize,
     /// The end of the last word given out.
     settled: Time,
+    /// That of the last block.
+    language: Option<Arc<str>>,
 }
 
 struct OpenWord {
@@ -45,6 +41,21 @@ struct OpenWord {
     slots: Range<usize>,
     log_prob: f32,
     is_padded: bool,
+    is_joined: bool,
+    pieces: Vec<Piece>,
+}
+
+impl OpenWord {
+    /// Whether it is a phrase in a script without spaces, and ends before `next`.
+    fn ends_before(&self, next: &Slot) -> bool {
+        let last = str::from_utf8(&self.bytes).ok().and_then(|text| text.chars().next_back());
+        last.is_some_and(|last| {
+            "。、！？，".contains(last)
+                || (is_unspaced(last)
+                    && (next.span.start.since(self.tokens.end) >= PAUSE_BETWEEN_PHRASES
+                        || self.bytes.len() > LONGEST_PHRASE))
+        })
+    }
 }
 
 impl WordReader {
@@ -64,12 +75,11 @@ impl WordReader {
 
     /// The words that `block` completes.
     pub fn push_block(&mut self, block: &Block) -> Vec<Word> {
-        match block.coverage {
-            Coverage::Heard => {
-                block.slots.iter().filter_map(|slot| self.push(slot, &block.vocabulary)).collect()
-            }
-            _ => self.flush().into_iter().collect(),
-        }
+        let goes_on = self.language.replace(block.language.clone()).is_none_or(|last| last == block.language);
+        let last = if goes_on && block.coverage == Coverage::Heard { None } else { self.flush() };
+        last.into_iter()
+            .chain(block.slots.iter().filter_map(|slot| self.push(slot, &block.vocabulary)))
+            .collect()
     }
 
     /// Reads one slot, and returns the word that it shows to be complete.
@@ -88,10 +98,19 @@ impl WordReader {
         self.slots_read += 1;
         self.previous_token = Some(best.token);
 
-        let is_stale = |word: &OpenWord| slot.span.start.since(word.tokens.end) > LONGEST_SILENCE_IN_WORD;
+        // Punctuation has no sound, so its time and its probability say nothing of the word.
+        let is_ctc = vocabulary.merges_repeats();
+        let is_mark =
+            !is_ctc && str::from_utf8(bytes).is_ok_and(|text| !text.contains(char::is_alphanumeric));
+        let is_over = |word: &OpenWord| {
+            slot.span.start.since(word.tokens.end) > LONGEST_SILENCE_IN_WORD
+                || (!is_ctc && word.ends_before(slot))
+        };
+        let is_joined = !bytes.starts_with(b" ")
+            && self.open.as_ref().is_some_and(|word| !is_ctc && word.ends_before(slot));
         let finished = if bytes.starts_with(b" ") {
             self.close(Some(slot.span.start))
-        } else if self.open.as_ref().is_some_and(is_stale) {
+        } else if !is_mark && self.open.as_ref().is_some_and(is_over) {
             self.close(None)
         } else {
             None
@@ -100,15 +119,22 @@ impl WordReader {
             let word = self.open.get_or_insert_with(|| OpenWord {
                 bytes: Vec::with_capacity(16),
                 tokens: slot.span,
-                slots: index..index,
+                slots: index..index + 1,
                 log_prob: 0.0,
-                is_padded: vocabulary.merges_repeats(),
+                is_padded: is_ctc,
+                is_joined,
+                pieces: Vec::new(),
             });
+            let start = word.bytes.len() as isize;
             word.bytes.extend_from_slice(bytes);
-            word.log_prob = word.log_prob.min(best.log_prob());
+            if !is_ctc {
+                let (bytes, log_prob) = (start..word.bytes.len() as isize, best.log_prob());
+                word.pieces.push(Piece { bytes, slot: index, span: slot.span, log_prob, is_mark });
+            }
+            word.log_prob = word.log_prob.min(if is_mark { 0.0 } else { best.log_prob() });
         }
         // A repeated token adds no text, but the word goes on.
-        if let Some(word) = self.open.as_mut().filter(|_| !is_silent(&best)) {
+        if let Some(word) = self.open.as_mut().filter(|_| !is_silent(&best) && !is_mark) {
             (word.tokens.end, word.slots.end) = (slot.span.end, index + 1);
         }
         finished
@@ -126,8 +152,15 @@ impl WordReader {
     }
 
     fn close(&mut self, next_token: Option<Time>) -> Option<Word> {
-        let word = self.open.take()?;
-        let text = String::from_utf8_lossy(&word.bytes).trim().to_owned();
+        let mut word = self.open.take()?;
+        // A stray byte keeps its place, so that the pieces keep theirs.
+        let mut whole = String::with_capacity(word.bytes.len());
+        for chunk in word.bytes.utf8_chunks() {
+            whole.push_str(chunk.valid());
+            whole.extend(chunk.invalid().iter().map(|_| '?'));
+        }
+        let (text, lead) = (whole.trim().to_owned(), (whole.len() - whole.trim_start().len()) as isize);
+        word.pieces.iter_mut().for_each(|Piece { bytes, .. }| *bytes = bytes.start - lead..bytes.end - lead);
         if text.is_empty() {
             return None;
         }
@@ -140,7 +173,8 @@ impl WordReader {
         span.start = span.start.max(self.settled);
         span.end = span.end.max(span.start);
         self.settled = span.end;
-        Some(Word { text, span, confidence: word.log_prob.exp(), slots: word.slots })
+        let (confidence, extent) = (word.log_prob.exp(), word.slots.start * SLOT..word.slots.end * SLOT);
+        Some(Word { text, span, confidence, is_joined: word.is_joined, extent, pieces: word.pieces })
     }
 }
 
@@ -158,6 +192,17 @@ mod tests {
             assert!(words.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start));
             assert!(words.iter().all(|word| word.span.start < word.span.end));
         }
+    }
+
+    #[test]
+    fn a_phrase_without_spaces_ends_at_punctuation_and_divides_into_timed_parts() {
+        let words = WordReader::read_all([&synthetic::steps("[東京都|東:0.2]では、[雨|飴:0.4]です")]);
+        assert_eq!((words.len(), Word::join(&words).as_str()), (2, "東京都では、雨です"));
+        let [city, rest] = [0..6, 6..18].map(|bytes| words[0].part(bytes));
+        assert_eq!((&*city.text, &*rest.text, rest.is_joined), ("東京", "都では、", true));
+        assert!(city.span.start < city.span.end && city.span.end == rest.span.start);
+        assert!(city.extent.end == rest.extent.start && city.slots() == (0..1));
+        assert!(words[1].part(0..3).confidence < 0.65 && words[1].part(3..9).confidence > 0.99);
     }
 
     #[test]

@@ -1,0 +1,207 @@
+//! Divides a window among the recognisers.
+//!
+//! The English model is quick, invents nothing, and is plainly lost in another language, so where
+//! English is expected it goes first, and the detector is asked only about what it was unsure of.
+//! Whisper would translate a stray language with confidence, so there the detector goes first.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use earmark_audio::{Length, SAMPLE_RATE, Span, Window};
+use earmark_lattice::{Block, Coverage, Word, WordReader};
+use earmark_models::{LanguageChoice, Parakeet, Passage, Whisper};
+
+use crate::detection::{Piece, survey};
+use crate::models::{ENGLISH, Models, Recogniser};
+use crate::shortfall::Shortfall;
+
+/// So many words in a row, each this sure and with so many letters in all, are English.
+const ANCHOR_WORDS: usize = 3;
+const ANCHOR_CONFIDENCE: f32 = 0.7;
+const ANCHOR_LETTERS: usize = 10;
+/// In samples. Less than this tells no language, and English that is so short is taken for chance.
+const SHORTEST_TURN: usize = 5 * SAMPLE_RATE as usize / 2;
+/// At a window's edge, less is enough where another language is expected.
+const SHORTEST_EDGE: usize = 4 * SAMPLE_RATE as usize / 5;
+
+/// Consecutive samples of a window that are in one language.
+pub(crate) struct Part {
+    pub samples: Range<usize>,
+    pub state: State,
+}
+
+pub(crate) enum State {
+    /// Its span is not yet set.
+    Heard(Block),
+    /// It waits for the decoder.
+    Encoded(Arc<Whisper>, Box<Passage>),
+}
+
+pub(crate) struct Router<'a> {
+    pub models: &'a Models,
+    pub window: &'a Window,
+    pub expected: &'a Arc<str>,
+    pub shortfall: &'a mut Shortfall,
+}
+
+impl Router<'_> {
+    /// The parts, which tile the window.
+    pub fn parts(&mut self) -> Vec<Part> {
+        let whole = 0..self.window.samples.len();
+        if !self.models.is_whispered(self.expected) {
+            return self.english_first();
+        }
+        let pieces = self.survey(whole.clone());
+        if self.models.fixed_language().is_some() {
+            for piece in &pieces {
+                if let Some(other) = piece.language(0.95).filter(|other| *other != self.expected) {
+                    self.shortfall.mishear(other, self.length(&piece.samples));
+                }
+            }
+            return vec![self.hear(whole, LanguageChoice::Fixed(self.expected.clone()), &pieces)];
+        }
+        let is_english = |piece: &Piece| piece.language(0.6).is_some_and(|language| **language == *ENGLISH);
+        if pieces.iter().any(is_english) && !self.models.is_whispered(ENGLISH) {
+            return self.english_first();
+        }
+        self.by_language(whole, &pieces, self.expected.clone())
+    }
+
+    /// Nothing, if there is no detector: with a fixed language, one is not needed.
+    fn survey(&self, samples: Range<usize>) -> Vec<Piece> {
+        self.models.detector().map(|detector| survey(&detector, self.window, samples)).unwrap_or_default()
+    }
+
+    fn english_first(&mut self) -> Vec<Part> {
+        let whole = 0..self.window.samples.len();
+        let english = self.hear(whole.clone(), LanguageChoice::Fixed(ENGLISH.into()), &[]);
+        let State::Heard(block) = &english.state else { return vec![english] };
+        let is_expected = **self.expected == *ENGLISH;
+        let mut others = Vec::new();
+        for stretch in unsure_stretches(self.window, &WordReader::read_all([block])) {
+            let is_at_edge = stretch.start == whole.start || stretch.end == whole.end;
+            if stretch.len() >= if is_at_edge && !is_expected { SHORTEST_EDGE } else { SHORTEST_TURN } {
+                let pieces = self.survey(stretch.clone());
+                let mut languages = pieces.iter().filter_map(|piece| piece.language(0.7));
+                let other = match languages.clone().find(|language| ***language != *ENGLISH) {
+                    None if !is_expected && (pieces.len() > 1 || languages.next().is_none()) => {
+                        Some(self.expected)
+                    }
+                    other => other,
+                };
+                others.extend(other.cloned().map(|language| (stretch, language, pieces)));
+            }
+        }
+        if self.models.fixed_language().is_some() {
+            for (stretch, language, _) in others {
+                self.shortfall.mishear(&language, self.length(&stretch));
+            }
+            return vec![english];
+        }
+        let english = |samples: Range<usize>| {
+            let mut block = block.clone();
+            let last = whole.end - 1;
+            block.slots.retain(|slot| samples.contains(&self.window.offset_of(slot.span.middle()).min(last)));
+            (!samples.is_empty()).then_some(Part { samples, state: State::Heard(block) })
+        };
+        let edges = others.iter().flat_map(|(stretch, ..)| [stretch.start, stretch.end]);
+        let edges: Vec<_> = [0].into_iter().chain(edges).chain([whole.end]).collect();
+        let mut parts: Vec<_> = edges.chunks(2).filter_map(|pair| english(pair[0]..pair[1])).collect();
+        for (stretch, language, pieces) in others {
+            parts.extend(self.by_language(
+                stretch,
+                &pieces,
+                if is_expected { language } else { self.expected.clone() },
+            ));
+        }
+        parts.sort_by_key(|part| part.samples.start);
+        parts
+    }
+
+    /// Divides `samples` where its `pieces` plainly change language.
+    fn by_language(&mut self, samples: Range<usize>, pieces: &[Piece], otherwise: Arc<str>) -> Vec<Part> {
+        let mut turns: Vec<(usize, &Arc<str>)> = Vec::new();
+        for (at, piece) in pieces.iter().enumerate() {
+            let language = piece.language(0.9).filter(|language| self.models.is_whispered(language));
+            if let Some(language) =
+                language.filter(|language| turns.last().is_none_or(|last| last.1 != *language))
+            {
+                turns.push((if turns.is_empty() { 0 } else { at }, language));
+            }
+        }
+        if turns.is_empty() {
+            return vec![self.hear(samples, LanguageChoice::Expected(otherwise), pieces)];
+        }
+        let ends: Vec<_> = turns.iter().skip(1).map(|&(first, _)| first).chain([pieces.len()]).collect();
+        let part = |((first, language), end): ((usize, &Arc<str>), usize)| {
+            let samples = pieces[first].samples.start..pieces[end - 1].samples.end;
+            self.hear(samples, LanguageChoice::Expected(language.clone()), &pieces[first..end])
+        };
+        turns.into_iter().zip(ends).map(part).collect()
+    }
+
+    /// `pieces` are those of `samples`, if they were surveyed. Parakeet is only given whole windows.
+    fn hear(&mut self, samples: Range<usize>, choice: LanguageChoice, pieces: &[Piece]) -> Part {
+        let (LanguageChoice::Fixed(language) | LanguageChoice::Expected(language)) = &choice;
+        if !pieces.is_empty() && pieces.iter().all(|piece| piece.is_speechless(language)) {
+            return Part { samples, state: State::Heard(Block::empty(Span::default(), Coverage::Heard)) };
+        }
+        let state = match self.models.recogniser(language) {
+            Ok(Recogniser::Parakeet(model)) => State::Heard(english_block(&model, self.window)),
+            Ok(Recogniser::Whisper(model)) => {
+                let passage = Box::new(model.encode(&self.window.samples[samples.clone()], choice));
+                State::Encoded(model, passage)
+            }
+            Err(error) => {
+                self.shortfall.lack_model(language, self.length(&samples), error);
+                State::Heard(Block::empty(Span::default(), Coverage::NotListened))
+            }
+        };
+        Part { samples, state }
+    }
+
+    fn length(&self, samples: &Range<usize>) -> Length {
+        self.window.true_time(samples.end).since(self.window.true_time(samples.start))
+    }
+}
+
+fn english_block(model: &Parakeet, window: &Window) -> Block {
+    let (language, vocabulary) = (ENGLISH.into(), model.vocabulary().clone());
+    Block {
+        language,
+        vocabulary,
+        slots: model.recognise(window),
+        ..Block::empty(window.span, Coverage::Heard)
+    }
+}
+
+/// The samples between the turns of sure English in `words`.
+fn unsure_stretches(window: &Window, words: &[Word]) -> Vec<Range<usize>> {
+    if std::env::var("DEBUG").is_ok() {
+        eprintln!(
+            "P {}",
+            words
+                .iter()
+                .map(|word| format!("{}:{:.0}", word.text, word.confidence * 9.4))
+                .collect::<Vec<_>>()
+                .join(" ")
+        );
+    }
+    let is_anchor = |run: &&[Word]| {
+        run.iter().all(|word| word.confidence >= ANCHOR_CONFIDENCE)
+            && run.iter().map(|word| word.text.len()).sum::<usize>() >= ANCHOR_LETTERS
+    };
+    let mut turns: Vec<Range<usize>> = Vec::new();
+    for run in words.windows(ANCHOR_WORDS).filter(is_anchor) {
+        let [start, end] =
+            [run[0].span.start, run[ANCHOR_WORDS - 1].span.end].map(|time| window.offset_of(time));
+        match turns.last_mut().filter(|last| start < last.end + SHORTEST_TURN) {
+            Some(last) => last.end = end,
+            None => turns.push(start..end),
+        }
+    }
+    turns.retain(|turn| turn.len() >= SHORTEST_TURN.min(window.samples.len() / 2));
+    let edges = turns.iter().flat_map(|turn| [turn.start, turn.end]);
+    let edges: Vec<_> = [0].into_iter().chain(edges).chain([window.samples.len()]).collect();
+    edges.chunks(2).map(|pair| pair[0]..pair[1]).collect()
+}

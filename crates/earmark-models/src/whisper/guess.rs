@@ -1,0 +1,67 @@
+//! Which language is spoken, if any: what Whisper expects before it writes a word.
+
+use std::sync::Arc;
+
+use rten_simd::SimdOp;
+use rten_vecmath::Softmax;
+
+use super::config::Config;
+
+/// How many times as likely another language must seem, to be taken over the expected one.
+const LOYALTY: f32 = 10.0;
+
+/// What some audio seems to be.
+#[derive(Clone, Debug, Default)]
+pub struct Guess {
+    /// Each language's code, and its probability if there is speech. Likeliest first.
+    languages: Vec<(Arc<str>, f32)>,
+    /// The probability that nobody speaks. `large-v3-turbo` always gives about 0.
+    pub no_speech: f32,
+}
+
+impl Guess {
+    /// From the `logits` that follow the start token.
+    pub(super) fn new(config: &Config, mut logits: Vec<f32>) -> Self {
+        let mut shares: Vec<f32> =
+            config.languages.iter().map(|&(_, token)| logits[token as usize]).collect();
+        Softmax::new_mut(&mut shares).dispatch();
+        let mut languages: Vec<_> =
+            config.languages.iter().map(|(code, _)| code.clone()).zip(shares).collect();
+        languages.sort_by(|a, b| b.1.total_cmp(&a.1));
+        if languages.is_empty() {
+            languages.push(("en".into(), 1.0));
+        }
+        Self { languages, no_speech: Softmax::new_mut(&mut logits).dispatch()[config.no_speech as usize] }
+    }
+
+    /// The likeliest language, and its probability.
+    pub fn best(&self) -> (&Arc<str>, f32) {
+        (&self.languages[0].0, self.languages[0].1)
+    }
+
+    /// The probability of `language`.
+    pub fn of(&self, language: &str) -> f32 {
+        self.languages
+            .iter()
+            .find(|(code, _)| **code == *language)
+            .map_or(0.0, |&(_, probability)| probability)
+    }
+}
+
+/// Which language to write a passage in.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum LanguageChoice {
+    /// This one, whatever is spoken.
+    Fixed(Arc<str>),
+    /// This one, unless the model clearly hears another.
+    Expected(Arc<str>),
+}
+
+impl LanguageChoice {
+    pub(super) fn choose(&self, guess: &Guess) -> Arc<str> {
+        match self {
+            Self::Expected(code) if guess.best().1 > LOYALTY * guess.of(code) => guess.best().0.clone(),
+            Self::Fixed(code) | Self::Expected(code) => code.clone(),
+        }
+    }
+}

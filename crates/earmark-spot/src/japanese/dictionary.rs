@@ -1,0 +1,91 @@
+//! Divides Japanese into words, with IPADIC.
+
+use std::cell::RefCell;
+use std::sync::LazyLock;
+
+use lindera_core::dictionary::Dictionary;
+use lindera_core::viterbi::{Lattice, Mode};
+use lindera_core::word_entry::WordId;
+
+use super::is_kanji;
+use crate::morpheme::Morpheme;
+use crate::pronounced::Marks;
+
+/// The field of an entry that holds its reading.
+const READING: usize = 7;
+
+static IPADIC: LazyLock<Dictionary> =
+    LazyLock::new(|| lindera_ipadic::load_dictionary().expect("the built-in dictionary is whole"));
+thread_local!(static PATHS: RefCell<Lattice> = RefCell::default());
+
+/// The part of speech in four fields, the inflection in two, the base form, and the reading.
+fn fields(word: WordId) -> Vec<&'static str> {
+    let read = || {
+        let start = u32::from_le_bytes(*IPADIC.words_idx_data.as_chunks().0.get(word.0 as usize)?);
+        bincode::deserialize(IPADIC.words_data.get(start as usize..)?).ok()
+    };
+    read().unwrap_or_default()
+}
+
+/// Each entry for exactly `text`, with its cost. Rare words cost more.
+fn entries(text: &str) -> impl Iterator<Item = (WordId, i16)> {
+    IPADIC
+        .dict
+        .prefix(text)
+        .filter(|(length, _)| *length == text.len())
+        .map(|(_, it)| (it.word_id, it.word_cost))
+}
+
+/// The readings of `text`, commonest first. Those that only a name has are left out, unless it is only a name.
+pub(super) fn readings(text: &str) -> Vec<&'static str> {
+    let mut entries: Vec<_> = entries(text).map(|(word, cost)| (cost, fields(word))).collect();
+    entries.sort();
+    let is_name = |fields: &[&str]| fields.get(1) == Some(&"固有名詞");
+    let wants_names = entries.first().is_some_and(|(_, fields)| is_name(fields));
+    entries
+        .iter()
+        .filter(|(_, fields)| wants_names || !is_name(fields))
+        .filter_map(|(_, it)| it.get(READING).copied())
+        .collect()
+}
+
+pub(crate) fn divide(phrase: &str) -> Vec<Morpheme> {
+    let starts = PATHS.with_borrow_mut(|paths| {
+        let Dictionary { dict, char_definitions, unknown_dictionary, cost_matrix, .. } = &*IPADIC;
+        paths.set_text(dict, &None, char_definitions, unknown_dictionary, phrase, &Mode::Normal);
+        paths.calculate_path_costs(cost_matrix, &Mode::Normal);
+        paths.tokens_offset()
+    });
+    let ends = starts.iter().skip(1).map(|&(start, _)| start).chain([phrase.len()]);
+    let mut words = Vec::<Morpheme>::new();
+    for (&(start, id), end) in starts.iter().zip(ends) {
+        let word = describe(phrase, start, end, id);
+        let is_separator = matches!(&phrase[start..end], "," | "." | "，" | "．")
+            && phrase[end..].starts_with(char::is_numeric);
+        match words.last_mut().filter(|last| last.marks.contains(Marks::NUMBER)) {
+            Some(number) if word.marks.contains(Marks::NUMBER) || is_separator => {
+                (number.bytes.end, number.reading) = (end, String::new());
+            }
+            _ => words.push(word),
+        }
+    }
+    words
+}
+
+fn describe(phrase: &str, start: usize, end: usize, id: WordId) -> Morpheme {
+    let (text, fields) = (&phrase[start..end], fields(id));
+    let cost = entries(text).find(|&(word, _)| word == id).map_or(0, |(_, cost)| cost);
+    let is_scrap = text.chars().count() == 1
+        && (phrase[..start].ends_with(is_kanji) || phrase[end..].starts_with(is_kanji));
+    let (marks, zipf) = match fields[..] {
+        _ if text.chars().all(char::is_numeric) => (Marks::NUMBER, 50),
+        [_, "数", ..] => (Marks::NUMBER, 50),
+        ["助詞" | "助動詞", ..] => (Marks::GRAMMAR, 60),
+        [_, "固有名詞", ..] => (Marks::NAME, 25),
+        [] => (Marks::UNKNOWN, 0),
+        _ => (Marks::empty(), if is_scrap { 15 } else { (70 - cost / 200).clamp(25, 50) as u8 }),
+    };
+    let reading =
+        fields.get(READING).filter(|_| text.contains(is_kanji)).copied().unwrap_or_default().to_owned();
+    Morpheme { bytes: start..end, reading, marks, zipf }
+}
