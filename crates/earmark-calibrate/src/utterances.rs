@@ -44,12 +44,12 @@ impl Utterances {
         Ok(Self { tongue, by_recording })
     }
 
-    /// Words and pairs of words that someone might search for. Each is absent from most recordings.
+    /// Nouns and pairs of nouns that someone might search for. Each is absent from most recordings.
     pub fn terms(&self) -> BTreeSet<String> {
         let (mut uses, mut rng) = (BTreeMap::<String, usize>::new(), Rng::with_seed(1));
         for (_, text) in self.by_recording.values().flatten() {
             let words = self.tongue.words(text);
-            for run in words.split(|&(_, is_grammar)| is_grammar) {
+            for run in words.split(|&(_, is_noun)| !is_noun) {
                 let pairs = run.windows(2).filter(|_| rng.usize(..PAIR_SHARE) == 0);
                 let lone = Some(text.clone())
                     .filter(|text| text.chars().count() <= LONE_WORD && !text.contains(' '));

@@ -25,27 +25,7 @@ pub(crate) struct Piece {
 
 impl Piece {
     fn of(detector: &Whisper, window: &Window, samples: Range<usize>) -> Self {
-        let guess = detector.guess(&window.samples[samples.clone()]);
-        if std::env::var("DEBUG").is_ok() {
-            eprintln!(
-                "D {:.1}+{:.1} {} {:.2} en={:.2} ns={:.2}",
-                window.true_time(samples.start).seconds(),
-                samples.len() as f32 / 16000.0,
-                guess.best().0,
-                guess.best().1,
-                guess.of("en"),
-                guess.no_speech
-            );
-        }
-        Self { guess, samples }
-    }
-
-    /// Whether it seems to be music or noise, with no trace of the `expected` language. English is
-    /// what the detector guesses of anything.
-    pub fn is_speechless(&self, expected: &str) -> bool {
-        self.guess.no_speech > NO_SPEECH
-            && self.guess.best().1 < 0.7
-            && (expected == ENGLISH || self.guess.of(expected) < 0.1)
+        Self { guess: detector.guess(&window.samples[samples.clone()]), samples }
     }
 
     /// The language, if there is speech and the detector gives it more than `least`.

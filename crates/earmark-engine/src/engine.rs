@@ -28,7 +28,7 @@ pub struct EngineOptions {
     /// Hub names or folders. Each language goes to the first that knows it; failing that, English to
     /// `nvidia/parakeet-ctc-0.6b` and the others to `openai/whisper-large-v3-turbo`.
     pub models: Vec<String>,
-    /// The Whisper that tells languages apart, and speech from music. By default `openai/whisper-tiny`.
+    /// The Whisper that tells languages apart. By default `openai/whisper-tiny`.
     pub detector: Option<String>,
     /// Threads for the recogniser. By default one for each core. Results do not depend on it.
     pub threads: Option<NonZeroUsize>,

@@ -58,7 +58,7 @@ impl Router<'_> {
                     self.shortfall.mishear(other, self.length(&piece.samples));
                 }
             }
-            return vec![self.hear(whole, LanguageChoice::Fixed(self.expected.clone()), &pieces)];
+            return vec![self.hear(whole, LanguageChoice::Fixed(self.expected.clone()))];
         }
         let is_english = |piece: &Piece| piece.language(0.6).is_some_and(|language| **language == *ENGLISH);
         if pieces.iter().any(is_english) && !self.models.is_whispered(ENGLISH) {
@@ -74,7 +74,7 @@ impl Router<'_> {
 
     fn english_first(&mut self) -> Vec<Part> {
         let whole = 0..self.window.samples.len();
-        let english = self.hear(whole.clone(), LanguageChoice::Fixed(ENGLISH.into()), &[]);
+        let english = self.hear(whole.clone(), LanguageChoice::Fixed(ENGLISH.into()));
         let State::Heard(block) = &english.state else { return vec![english] };
         let is_expected = **self.expected == *ENGLISH;
         let mut others = Vec::new();
@@ -130,22 +130,19 @@ impl Router<'_> {
             }
         }
         if turns.is_empty() {
-            return vec![self.hear(samples, LanguageChoice::Expected(otherwise), pieces)];
+            return vec![self.hear(samples, LanguageChoice::Expected(otherwise))];
         }
         let ends: Vec<_> = turns.iter().skip(1).map(|&(first, _)| first).chain([pieces.len()]).collect();
         let part = |((first, language), end): ((usize, &Arc<str>), usize)| {
             let samples = pieces[first].samples.start..pieces[end - 1].samples.end;
-            self.hear(samples, LanguageChoice::Expected(language.clone()), &pieces[first..end])
+            self.hear(samples, LanguageChoice::Expected(language.clone()))
         };
         turns.into_iter().zip(ends).map(part).collect()
     }
 
-    /// `pieces` are those of `samples`, if they were surveyed. Parakeet is only given whole windows.
-    fn hear(&mut self, samples: Range<usize>, choice: LanguageChoice, pieces: &[Piece]) -> Part {
+    /// Parakeet is only given whole windows.
+    fn hear(&mut self, samples: Range<usize>, choice: LanguageChoice) -> Part {
         let (LanguageChoice::Fixed(language) | LanguageChoice::Expected(language)) = &choice;
-        if !pieces.is_empty() && pieces.iter().all(|piece| piece.is_speechless(language)) {
-            return Part { samples, state: State::Heard(Block::empty(Span::default(), Coverage::Heard)) };
-        }
         let state = match self.models.recogniser(language) {
             Ok(Recogniser::Parakeet(model)) => State::Heard(english_block(&model, self.window)),
             Ok(Recogniser::Whisper(model)) => {
@@ -177,16 +174,6 @@ fn english_block(model: &Parakeet, window: &Window) -> Block {
 
 /// The samples between the turns of sure English in `words`.
 fn unsure_stretches(window: &Window, words: &[Word]) -> Vec<Range<usize>> {
-    if std::env::var("DEBUG").is_ok() {
-        eprintln!(
-            "P {}",
-            words
-                .iter()
-                .map(|word| format!("{}:{:.0}", word.text, word.confidence * 9.4))
-                .collect::<Vec<_>>()
-                .join(" ")
-        );
-    }
     let is_anchor = |run: &&[Word]| {
         run.iter().all(|word| word.confidence >= ANCHOR_CONFIDENCE)
             && run.iter().map(|word| word.text.len()).sum::<usize>() >= ANCHOR_LETTERS

@@ -45,8 +45,10 @@ fn dropping_an_iterator_frees_its_threads_and_the_model() {
     ffmpeg.args(["-v", "error", "-f", "lavfi", "-i", "anoisesrc=d=400:r=16000"]).arg(&long);
     assert!(ffmpeg.status().unwrap().success());
     let mut options = EngineOptions::default();
-    options.model =
-        repository("crates/earmark-models/tests/fixtures/tiny-parakeet").to_str().map(str::to_owned);
+    options
+        .models
+        .push(repository("crates/earmark-models/tests/fixtures/tiny-parakeet").display().to_string());
+    options.language = "en".parse().ok();
     (options.cache, options.threads) = (Some(folder.path().into()), 1.try_into().ok());
 
     // The second recording's reader is left waiting on a full queue.

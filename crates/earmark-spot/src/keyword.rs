@@ -34,7 +34,7 @@ pub struct Keyword {
 /// The term itself, or one alias.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Spelling {
-    /// As it was typed, and then without what is in brackets, and what is in them if that is a reading.
+    /// As it was typed, and then without what is in brackets.
     pub texts: Vec<String>,
     /// Each way of saying it in English, as words. There is none if it is not in Latin letters.
     pub readings: Vec<Vec<Said>>,
@@ -46,7 +46,10 @@ impl Keyword {
     /// `term`, also found as each of `aliases`. Refuses what no recogniser could spell.
     pub fn new(term: &str, aliases: &[&str]) -> Result<Self, Error> {
         let label = term.trim().to_owned();
-        let texts = [term].into_iter().chain(aliases.iter().copied());
+        let readings: Vec<_> =
+            [&term].into_iter().chain(aliases).filter_map(|text| bracketed_reading(text)).collect();
+        let texts =
+            [term].into_iter().chain(aliases.iter().copied()).chain(readings.iter().map(String::as_str));
         let spellings = texts.map(|text| read(text.trim())).collect::<Result<_, _>>()?;
         Ok(Self { label, aliases: aliases.iter().map(|alias| alias.trim().to_owned()).collect(), spellings })
     }
@@ -78,6 +81,21 @@ impl Keyword {
     }
 }
 
+/// What is before the first brackets, in them, and after them.
+fn around_brackets(text: &str) -> Option<[&str; 3]> {
+    let (before, rest) = text.split_once('(')?;
+    rest.split_once(')').map(|(inner, after)| [before, inner, after])
+}
+
+/// Kana in brackets say how a name is read: "羽生(はにゅう)".
+fn bracketed_reading(text: &str) -> Option<String> {
+    let folded = fold(text);
+    let [_, inner, after] = around_brackets(&folded)?;
+    let is_kana =
+        inner.chars().all(|it| matches!(it, 'ぁ'..='ー' | ' ')) && inner.contains(char::is_alphabetic);
+    is_kana.then(|| format!("{inner}{after}"))
+}
+
 fn read(text: &str) -> Result<Spelling, Error> {
     let refuse = |problem: String| Err(Error::new(format!("cannot search for {text:?}: {problem}")));
     if text.chars().count() > LONGEST_TERM {
@@ -97,13 +115,7 @@ fn read(text: &str) -> Result<Spelling, Error> {
     }
     // What is in brackets need not be said: "World Health Organization (WHO)".
     let (folded, mut texts) = (fold(text), vec![text.to_owned()]);
-    if let Some((before, rest)) = folded.split_once('(')
-        && let Some((inner, after)) = rest.split_once(')')
-    {
-        texts.push(format!("{before} {after}"));
-        // In other scripts it says how a name is read: "羽生(はにゅう)".
-        texts.extend(other_scripts(inner).next().map(|_| format!("{inner} {after}")));
-    }
+    texts.extend(around_brackets(&folded).map(|[before, _, after]| format!("{before} {after}")));
     let too_long =
         || refuse(format!("a term has at most {MOST_WORDS} spoken words; search for a part of it"));
     let is_latin = other_scripts(&folded).next().is_none();

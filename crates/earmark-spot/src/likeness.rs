@@ -13,6 +13,8 @@ use crate::spoken::{Spoken, said};
 /// Stands for the frequency of no word at all, above that of any.
 pub(crate) const NO_WORD: f32 = 7.0;
 
+const SCRAPS_ZIPF: f32 = 2.0;
+
 /// A name may have other spellings if it has this many letters.
 pub const SHORTEST_NAME: usize = 5;
 /// It must also be this rare. The others are at most this common, and differ in sound by no more
@@ -69,7 +71,13 @@ impl Likeness {
         let same_letters = term.letters == keys.letters;
         let sound_errors = closest(&|a, b| phones.distance(a, b));
         let term_zipf = least(ours.iter().map(|word| word.zipf), NO_WORD);
-        let rival_zipf = least(theirs.iter().map(|word| word.zipf), NO_WORD);
+        // A name that the recogniser spelt its own way falls apart into scraps, which may each be common.
+        let is_scraps = !is_english
+            && !same_letters
+            && theirs.len() > ours.len()
+            && theirs[1..].iter().all(|word| word.is(Marks::INSIDE));
+        let rival_zipf =
+            least(theirs.iter().map(|word| word.zipf), if is_scraps { SCRAPS_ZIPF } else { NO_WORD });
         let differs =
             |word: &&Spoken| word.said.iter().any(|said| theirs.iter().any(|other| other.text == said.text));
         let is_end_of = |a: &[u8], b: &[u8]| a.starts_with(b) || a.ends_with(b);
@@ -176,8 +184,10 @@ fn differing<'a, 'b>(
 
 fn edges(term: &[Pronounced], heard: &[&Pronounced]) -> [(&'static str, f32); 5] {
     let (first, last) = (heard[0], heard[heard.len() - 1]);
-    let has_stray_grammar =
-        |word: &Pronounced, own: &Pronounced| word.is(Marks::GRAMMAR) && !own.is(Marks::GRAMMAR);
+    let has_stray_grammar = |word: &Pronounced, own: &Pronounced| {
+        let odd = Marks::GRAMMAR | Marks::NOT_NOUN;
+        word.is(odd) && !own.is(odd)
+    };
     let phrases = |words: &mut dyn Iterator<Item = &Pronounced>| {
         words.skip(1).filter(|word| !word.is(Marks::INSIDE)).count()
     };
@@ -192,7 +202,7 @@ fn edges(term: &[Pronounced], heard: &[&Pronounced]) -> [(&'static str, f32); 5]
         ("starts inside a phrase", first.is(Marks::INSIDE).into()),
         ("ends inside a phrase", ending),
         (
-            "stray particle",
+            "stray particle or verb",
             (has_stray_grammar(first, &term[0]) || has_stray_grammar(last, &term[term.len() - 1])).into(),
         ),
         ("extra break", (phrases(&mut heard.iter().copied()) > phrases(&mut term.iter())).into()),

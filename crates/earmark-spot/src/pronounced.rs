@@ -7,7 +7,7 @@ use crate::Tongue;
 bitflags! {
     /// What a word is, and how it stands among its neighbours.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub(crate) struct Marks: u8 {
+    pub(crate) struct Marks: u16 {
         /// No dictionary has it.
         const UNKNOWN = 1;
         const NAME = 1 << 1;
@@ -20,8 +20,10 @@ bitflags! {
         const FOLLOWED = 1 << 5;
         /// …and what follows is not only grammar.
         const RUNS_ON = 1 << 6;
+        /// A verb, an adverb or the like.
+        const NOT_NOUN = 1 << 7;
         /// An English word that was taken for initials.
-        const SPELT_OUT = 1 << 7;
+        const SPELT_OUT = 1 << 8;
     }
 }
 

@@ -16,7 +16,9 @@ pub(crate) fn find(table: &'static str, key: &str) -> Option<&'static str> {
         match bytes[line.clone()].iter().take_while(|&&byte| byte != b'\t').cmp(key.as_bytes()) {
             Ordering::Less => lines.start = line.end + 1,
             Ordering::Greater => lines.end = line.start,
-            Ordering::Equal => return Some(table[line][key.len()..].strip_prefix('\t')?.trim_end()),
+            Ordering::Equal => {
+                return Some(table[line][key.len()..].strip_prefix('\t')?.trim_end_matches('\r'));
+            }
         }
     }
     None

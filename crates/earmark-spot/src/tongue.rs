@@ -36,12 +36,12 @@ impl Tongue {
         }
     }
 
-    /// The words of `text`, which is not English, each with whether it is a particle or an ending.
+    /// The words of `text`, which is not English, each with whether it is a noun or a name.
     pub fn words(self, text: &str) -> Vec<(&str, bool)> {
         let words = text.split_whitespace().flat_map(|phrase| {
             self.divide(phrase)
                 .into_iter()
-                .map(|word| (&phrase[word.bytes], word.marks.contains(Marks::GRAMMAR)))
+                .map(|word| (&phrase[word.bytes], !word.marks.intersects(Marks::GRAMMAR | Marks::NOT_NOUN)))
         });
         words.collect()
     }

@@ -13,7 +13,7 @@ use crate::arguments::{Detail, Edit, List, Location, Recordings, Remove};
 use crate::output::{Format, broadcast, counted, sum_up, tell};
 use crate::search::tell_of_limits;
 
-/// Its id, station, time, length, source and state.
+/// Its id, station, time, length, languages, source and state.
 pub fn cells(recording: &Archived, zone: Option<&TimeZone>) -> Vec<String> {
     let [station, time] = broadcast(recording, Time::ZERO, zone);
     let state = [recording.is_superseded.then_some("superseded"), recording.problem.as_deref()];
@@ -23,6 +23,7 @@ pub fn cells(recording: &Archived, zone: Option<&TimeZone>) -> Vec<String> {
         station,
         time,
         recording.span().end.to_string(),
+        recording.languages().collect::<Vec<_>>().join(" "),
         recording.source.to_string(),
         state,
     ]

@@ -45,15 +45,15 @@ pub fn run(arguments: Index, location: &Location) -> Result<Outcome> {
 }
 
 fn describe(source: &Source, Taken { recording, outcome, .. }: &Taken) -> String {
-    let [id, station, time, length, ..] = &cells(recording, None)[..] else {
-        unreachable!("a recording has six cells")
+    let [id, station, time, length, languages, ..] = &cells(recording, None)[..] else {
+        unreachable!("a recording has seven cells")
     };
     let whence = match outcome {
         archive::Outcome::Moved(earlier) => format!("(from {earlier})"),
         archive::Outcome::Copied => format!("(of {})", recording.source),
         _ => String::new(),
     };
-    let cells = [&format!("{:9}", outcome.name()), id, station, time, length, &source.to_string(), &whence];
+    let cells = [&format!("{:9}", outcome.name()), id, station, time, length, languages, &source.to_string(), &whence];
     printable(
         cells.map(String::as_str).into_iter().filter(|cell| !cell.is_empty()).collect::<Vec<_>>().join("  "),
     )

@@ -28,6 +28,9 @@ pub struct Session {
     shows_whole_run: bool,
     /// Whether the current recording has been nothing but silence, once any of it has come.
     is_silent: Option<bool>,
+    /// Whether any of it has been listened to, and whether it has had words.
+    is_heard: bool,
+    has_words: bool,
 }
 
 fn restyle(bar: &ProgressBar, template: &str) {
@@ -66,6 +69,8 @@ impl Session {
             cautions: None,
             shows_whole_run: false,
             is_silent: None,
+            is_heard: false,
+            has_words: false,
         }
     }
 
@@ -80,7 +85,7 @@ impl Session {
         match &event {
             Err(error) => self.fail(error.clone())?,
             Ok(Event::Opened(recording)) => {
-                self.is_silent = None;
+                (self.is_silent, self.is_heard, self.has_words) = (None, false, false);
                 self.open(recording);
             }
             Ok(Event::Closed(recording)) if self.is_silent == Some(true) => {
@@ -89,7 +94,14 @@ impl Session {
                     recording.source, recording.info.track
                 ));
             }
+            Ok(Event::Closed(recording)) if self.is_heard && !self.has_words => {
+                self.tell(format!(
+                    "{}: no words were heard; if it has speech, name its --language",
+                    recording.source
+                ));
+            }
             Ok(Event::Detected(recording, language, model)) => {
+                self.has_words = true;
                 if let Some((terms, told)) = &mut self.cautions {
                     let script = cautions::about_script(terms, language, &recording.source.to_string());
                     let new = script.into_iter().chain(cautions::about_scores(terms, language, model));
@@ -99,6 +111,7 @@ impl Session {
             }
             Ok(Event::Covered(recording, span, coverage)) => {
                 *self.is_silent.get_or_insert(true) &= *coverage == Coverage::Skipped;
+                self.is_heard |= *coverage == Coverage::Heard;
                 if !self.shows_whole_run {
                     self.bar.set_position(span.end.millis());
                 }

@@ -103,6 +103,61 @@ fn a_search_gives_the_hits_of_the_spotter() {
 }
 
 #[test]
+fn a_search_gives_the_hits_of_the_spotter_where_languages_mix() {
+    const SPEECH: [(&str, &str, &str); 4] = [
+        (
+            "ko",
+            " ",
+            "대통령이 대통녕은 한국 은행이 한국은행 오늘 [장|잔:0.3]그리 비행을 3명 세 명이 1만 5천 원 KBS가 ... 목소리 소리를",
+        ),
+        (
+            "ja",
+            "",
+            "東京都 の 京都 、 日本 銀行 は ふきげん 。 不機嫌 急根 [講|公:0.3]演 ジョー・バイデン 3人 KBS ... 子ども が",
+        ),
+        ("en", " ", "the president of KBS said rain ... in seoul"),
+        ("fr", " ", "le président de KBS l'Ukraine"),
+    ];
+    let terms = "대통령 한국은행 장거리 3명 5천원 소리 京都 日本銀行 不機嫌 求婚 こうえん バイデン 三人 子供 KBS president";
+    let mut compared = 0;
+    for seed in 0..6 {
+        let (desk, mut rng, mut recordings) = (Desk::new(), fastrand::Rng::with_seed(seed), Vec::new());
+        for name in ["a", "b", "c"] {
+            let turn = |_| {
+                let (language, joint, words) = SPEECH[rng.usize(..SPEECH.len())];
+                let words: Vec<_> = words.split(' ').collect();
+                let text: Vec<_> = (0..rng.usize(1..120)).map(|_| words[rng.usize(..words.len())]).collect();
+                synthetic::steps_in(language, &format!("x {}", text.join(joint).replace("...", " ... ")))
+            };
+            let turns = synthetic::in_turn((0..6).map(turn));
+            let blocks: Vec<_> = turns.iter().flat_map(|turn| divided(turn, 50)).collect();
+            std::fs::write(desk.path(name), name).unwrap();
+            desk.take(name, &blocks, &Labels::default());
+            desk.archive.extend_index().unwrap();
+            recordings.push(blocks);
+        }
+        let mut options = SearchOptions::default();
+        options.matching.min_score = [0.35, 0.0, 0.05][seed as usize % 3];
+        for term in terms.split(' ') {
+            let terms = Terms::new(&[term.parse().unwrap()], options.matching.clone()).unwrap();
+            let expected: Vec<_> =
+                recordings.iter().flat_map(|blocks| Spotter::spot_all(&terms, blocks)).collect();
+            let found: Vec<_> =
+                search(&desk.archive, term, &options).into_iter().map(|it| it.unwrap().hit).collect();
+            let odd = found.iter().zip(&expected).find(|(found, expected)| found != expected);
+            assert!(
+                found == expected,
+                "seed {seed}, {term}: {} for {}; {odd:?}",
+                found.len(),
+                expected.len()
+            );
+            compared += expected.len();
+        }
+    }
+    assert!(compared > 1500, "only {compared} hits were compared");
+}
+
+#[test]
 fn a_search_reads_only_the_lattices_that_may_have_hits() {
     let desk = Desk::new();
     desk.add("a", "the budget passed");

@@ -9,6 +9,8 @@ use super::config::Config;
 
 /// How many times as likely another language must seem, to be taken over the expected one.
 const LOYALTY: f32 = 10.0;
+/// And how likely it must be.
+const LEAST_SHARE: f32 = 0.7;
 
 /// What some audio seems to be.
 #[derive(Clone, Debug, Default)]
@@ -60,7 +62,7 @@ pub enum LanguageChoice {
 impl LanguageChoice {
     pub(super) fn choose(&self, guess: &Guess) -> Arc<str> {
         match self {
-            Self::Expected(code) if guess.best().1 > LOYALTY * guess.of(code) => guess.best().0.clone(),
+            Self::Expected(code) if guess.best().1 > LEAST_SHARE.max(LOYALTY * guess.of(code)) => guess.best().0.clone(),
             Self::Fixed(code) | Self::Expected(code) => code.clone(),
         }
     }

@@ -91,20 +91,6 @@ fn place(mut writing: Writing, samples: &Range<usize>) -> (Vec<Spoken>, Vec<Rang
     let frames = samples.len().div_ceil(FRAME);
     let mut peaks = Gaze { steps: &writing.attention, runs: &writing.memory.runs, frames }.peaks();
     let are_heard = writing.are_heard(&peaks);
-    if std::env::var("DEBUG").is_ok() {
-        let n = writing.slots.len().max(1) as f32;
-        eprintln!(
-            "W {:.1}s ns={:.2} {} p={:.2} best={:.2?} kept={}/{n} lp={:.2} focus={:.2}",
-            samples.len() as f32 / 16000.0,
-            writing.guess.no_speech,
-            writing.language,
-            writing.guess.of(&writing.language),
-            writing.guess.best(),
-            are_heard.iter().filter(|x| **x).count(),
-            writing.slots.iter().map(|slot| slot.best().log_prob()).sum::<f32>() / n,
-            peaks.iter().map(|p| p.focus).sum::<f32>() / n
-        );
-    }
     keep(&mut peaks, &are_heard);
     keep(&mut writing.slots, &are_heard);
     keep(&mut writing.attention, &are_heard);

@@ -8,8 +8,7 @@ use super::writing::Writing;
 const SUSTAINED: usize = 10;
 /// Nobody speaks faster.
 const FEWEST_FRAMES_A_TOKEN: usize = 5;
-/// Mean log probabilities.
-const SURE: f32 = -0.7;
+/// A mean log probability.
 const PLAUSIBLE: f32 = -1.2;
 /// Mean shares of attention near its peak. Speech has about 0.45, and music 0.1.
 const FOCUSED: f32 = 0.3;
@@ -18,13 +17,14 @@ const SCATTERED: f32 = 0.2;
 impl Writing {
     /// Whether the model, before it wrote anything, was sure that its language is spoken.
     pub fn is_plainly_speech(&self) -> bool {
-        self.guess.no_speech < 0.5 && self.guess.of(&self.language) > 0.9
+        // English is what it guesses of music.
+        self.guess.no_speech < 0.5 && self.guess.of(&self.language) > if &*self.language == "en" { 0.98 } else { 0.9 }
     }
 
     /// For each token, whether it was really heard. Tokens between two gaps stand or fall together.
     pub fn are_heard(&self, peaks: &[Peak]) -> Vec<bool> {
         let (mut verdicts, (best, share)) = (Vec::new(), self.guess.best());
-        // English is what it guesses of music. Of a close relative of its language, it may guess wrong.
+        // It may take its language for a close relative.
         let is_speech = self.is_plainly_speech()
             || (&*self.language != "en" && self.guess.of(&self.language) > 0.5)
             || (&**best != "en" && share > 0.8);
@@ -38,7 +38,7 @@ impl Writing {
                 // Made-up sentences, such as a subtitler's credit, are crammed into a moment.
                 (false, true) => {
                     let frames = island[island.len() - 1].frame.saturating_sub(island[0].frame);
-                    focus > FOCUSED && log_prob > SURE && frames >= FEWEST_FRAMES_A_TOKEN * island.len()
+                    focus > FOCUSED && log_prob > PLAUSIBLE && frames >= FEWEST_FRAMES_A_TOKEN * island.len()
                 }
                 (false, false) => false,
             };

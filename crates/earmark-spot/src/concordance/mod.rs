@@ -118,7 +118,7 @@ struct Row<'a> {
     /// The [`voice_id`] of who heard it, and in what language.
     voice: u32,
     reading: &'a str,
-    marks: u8,
+    marks: u16,
     zipf_tenths: u8,
     is_unusual: bool,
     /// One of each [`KeyKind`].

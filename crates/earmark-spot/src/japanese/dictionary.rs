@@ -1,10 +1,11 @@
 //! Divides Japanese into words, with IPADIC.
 
 use std::cell::RefCell;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use lindera_core::dictionary::Dictionary;
-use lindera_core::viterbi::{Lattice, Mode};
+use lindera_core::viterbi::{Lattice, Mode, Penalty};
 use lindera_core::word_entry::WordId;
 
 use super::is_kanji;
@@ -13,6 +14,17 @@ use crate::pronounced::Marks;
 
 /// The field of an entry that holds its reading.
 const READING: usize = 7;
+/// In tenths of a Zipf frequency: the least that a word in the dictionary is given.
+pub(super) const RAREST: u8 = 25;
+/// Compounds of four kanji or more come apart where they have words inside, so that 新聞 is in 朝日新聞.
+const MODE: Mode = Mode::Decompose(Penalty {
+    kanji_penalty_length_threshold: 3,
+    kanji_penalty_length_penalty: 6000,
+    other_penalty_length_threshold: 7,
+    other_penalty_length_penalty: 1700,
+});
+/// In characters. A shorter word inside a longer one in katakana is there by chance.
+const SHORTEST_LOAN: usize = 4;
 
 static IPADIC: LazyLock<Dictionary> =
     LazyLock::new(|| lindera_ipadic::load_dictionary().expect("the built-in dictionary is whole"));
@@ -52,8 +64,8 @@ pub(super) fn readings(text: &str) -> Vec<&'static str> {
 pub(crate) fn divide(phrase: &str) -> Vec<Morpheme> {
     let starts = PATHS.with_borrow_mut(|paths| {
         let Dictionary { dict, char_definitions, unknown_dictionary, cost_matrix, .. } = &*IPADIC;
-        paths.set_text(dict, &None, char_definitions, unknown_dictionary, phrase, &Mode::Normal);
-        paths.calculate_path_costs(cost_matrix, &Mode::Normal);
+        paths.set_text(dict, &None, char_definitions, unknown_dictionary, phrase, &MODE);
+        paths.calculate_path_costs(cost_matrix, &MODE);
         paths.tokens_offset()
     });
     let ends = starts.iter().skip(1).map(|&(start, _)| start).chain([phrase.len()]);
@@ -66,10 +78,33 @@ pub(crate) fn divide(phrase: &str) -> Vec<Morpheme> {
             Some(number) if word.marks.contains(Marks::NUMBER) || is_separator => {
                 (number.bytes.end, number.reading) = (end, String::new());
             }
+            _ if word.marks.contains(Marks::UNKNOWN) => words.extend(divide_loan(phrase, start..end)),
             _ => words.push(word),
         }
     }
     words
+}
+
+/// The dictionary takes any unknown run of katakana for one word, with its dots and with the words
+/// that it knows at either end: ジョー・バイデン, ソフトバンクホークス.
+fn divide_loan(phrase: &str, bytes: Range<usize>) -> Vec<Morpheme> {
+    let text = &phrase[bytes.clone()];
+    let is_word = |text: &str| text.chars().count() >= SHORTEST_LOAN && entries(text).next().is_some();
+    let may_part = |&at: &usize| {
+        let (before, after) = text.split_at(at);
+        let starts_syllable = !after.starts_with(|first| "ァィゥェォャュョッンー".contains(first));
+        let are_long = before.chars().count() > 2 && after.chars().count() > 2;
+        before.ends_with(['・', '＝'])
+            || (!text.contains('・') && starts_syllable && are_long && (is_word(before) || is_word(after)))
+    };
+    let known = entries(text).min_by_key(|&(_, cost)| cost).map(|(word, _)| word);
+    match text.char_indices().skip(1).map(|(at, _)| at).find(may_part).filter(|_| known.is_none()) {
+        Some(at) => [bytes.start..bytes.start + at, bytes.start + at..bytes.end]
+            .into_iter()
+            .flat_map(|part| divide_loan(phrase, part))
+            .collect(),
+        None => vec![describe(phrase, bytes.start, bytes.end, known.unwrap_or_default())],
+    }
 }
 
 fn describe(phrase: &str, start: usize, end: usize, id: WordId) -> Morpheme {
@@ -81,9 +116,12 @@ fn describe(phrase: &str, start: usize, end: usize, id: WordId) -> Morpheme {
         _ if text.chars().all(char::is_numeric) => (Marks::NUMBER, 50),
         [_, "数", ..] => (Marks::NUMBER, 50),
         ["助詞" | "助動詞", ..] => (Marks::GRAMMAR, 60),
-        [_, "固有名詞", ..] => (Marks::NAME, 25),
+        [_, "固有名詞", ..] => (Marks::NAME, if cost < 7500 { 35 } else { RAREST }),
         [] => (Marks::UNKNOWN, 0),
-        _ => (Marks::empty(), if is_scrap { 15 } else { (70 - cost / 200).clamp(25, 50) as u8 }),
+        [part, ..] => (
+            if part == "名詞" { Marks::empty() } else { Marks::NOT_NOUN },
+            if is_scrap { 15 } else { (70 - cost / 200).clamp(RAREST.into(), 50) as u8 },
+        ),
     };
     let reading =
         fields.get(READING).filter(|_| text.contains(is_kanji)).copied().unwrap_or_default().to_owned();

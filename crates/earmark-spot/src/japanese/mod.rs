@@ -27,7 +27,10 @@ pub(crate) fn is_kanji(character: char) -> bool {
 
 /// The letters and the phones of a word.
 pub(crate) fn pronounce(text: &str, reading: &str, marks: Marks) -> (String, Vec<u8>) {
-    let number = marks.contains(Marks::NUMBER).then(|| NUMERALS.say(text)).flatten();
+    // 万 by itself is a part of some other word.
+    let number = (marks.contains(Marks::NUMBER) && !text.starts_with(NUMERALS.myriads))
+        .then(|| NUMERALS.say(text))
+        .flatten();
     let letters = number.clone().unwrap_or_else(|| letters_of(text).replace('%', "ぱーせんと"));
     let reading = match spelt_out(text, LETTER_NAMES) {
         Some(names) => names,
@@ -53,7 +56,8 @@ fn in_compounds(text: &str) -> String {
 pub(crate) fn as_made_up(phrase: &str, word: &Morpheme) -> Option<String> {
     let letters = letters_of(&phrase[word.bytes.clone()]);
     let is_scrap = letters.chars().count() == 1 && word.marks.intersects(Marks::INSIDE | Marks::RUNS_ON);
-    let is_doubtful = letters.chars().all(is_kanji) && (is_scrap || word.marks.contains(Marks::NAME));
+    let is_doubtful = letters.chars().all(is_kanji)
+        && (is_scrap || (word.marks.contains(Marks::NAME) && word.zipf <= dictionary::RAREST));
     is_doubtful
         .then(|| in_compounds(&letters))
         .filter(|other| !word.reading.is_empty() && *other != word.reading)

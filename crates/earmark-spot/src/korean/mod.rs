@@ -21,6 +21,10 @@ const NATIVE_UNITS: [&str; 10] = ["", "한", "두", "세", "네", "다섯", "여
 const NATIVE_TENS: [&str; 10] = ["", "열", "스물", "서른", "마흔", "쉰", "예순", "일흔", "여든", "아흔"];
 const COUNTERS: &str = "명 개 살 시 마리 번 달 대 권 장 잔 병 가지 차례 척 곳 군데 배 채 건 사람 발";
 
+fn is_unit(word: &str) -> bool {
+    COUNTERS.split(' ').chain(["원", "년", "월", "일", "분", "초", "위", "호"]).any(|unit| unit == word)
+}
+
 /// The letters and the phones of a word.
 pub(crate) fn pronounce(text: &str, marks: Marks) -> (String, Vec<u8>) {
     let number = marks.contains(Marks::NUMBER).then(|| NUMERALS.say(text)).flatten();

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::NUMERALS;
+use super::{NUMERALS, is_unit};
 use crate::morpheme::{Morpheme, is_said};
 use crate::pronounced::Marks;
 use crate::table;
@@ -15,9 +15,12 @@ const WORDS: &str = include_str!("../../data/ko-words.tsv");
 const LONGEST_WORD: usize = 8;
 /// The bytes of a syllable.
 const SYLLABLE: usize = 3;
-/// What follows a noun, whatever else the dictionary could make of the whole.
-const PARTICLES: &str = "은 는 이 가 을 를 의 에 도 만 과 와 로 나 요 께 랑 야 으로 에서 에게 부터 까지 보다 처럼 마저 조차 \
-    이나 이랑 하고 라고 라는 이다 들 님 씨 측";
+/// What follows a noun, whatever else the dictionary could make of the whole: particles that come
+/// last, and those that may have more after them.
+const LAST_PARTICLES: &str = "은 는 이 가 을 를 의 도 나 요 야 이다 입니다 이지 이고 라는";
+const PARTICLES: &str = "에 만 과 와 로 께 랑 으로 에서 에게 부터 까지 보다 처럼 마저 조차 이나 이랑 하고 라고 로서 로써 들 님 씨 측";
+/// The first syllables of what makes another word of a noun.
+const SUFFIXES: &str = "적성화상장하한할했합해되된될됐됩돼인일였";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -81,9 +84,23 @@ fn is_hangul(character: char) -> bool {
 
 fn divide_hangul(phrase: &str, bytes: Range<usize>, follows_word: bool) -> Vec<Morpheme> {
     let (text, mut words) = (&phrase[bytes.clone()], Vec::new());
-    for (syllables, kind, entry) in cheapest_reading(text, follows_word) {
+    let reading = cheapest_reading(text, follows_word);
+    let noun_starts: Vec<_> = reading
+        .iter()
+        .filter(|(_, kind, _)| matches!(kind, Kind::Noun | Kind::Other))
+        .map(|word| word.0.start)
+        .collect();
+    let entry_of = |syllables: Range<usize>| {
+        table::find(WORDS, &text[syllables.start * SYLLABLE..syllables.end * SYLLABLE])
+    };
+    let ends_noun = |at: usize| {
+        let mut starts = noun_starts.iter().filter(|&&start| start + 1 < at && at - start <= LONGEST_WORD);
+        starts.any(|&start| entry_of(start..at).is_some_and(|entry| entry.contains(['n', 'p'])))
+    };
+    for (syllables, kind, entry) in reading {
         let marks = match kind {
             Kind::Suffix | Kind::Tail => Marks::GRAMMAR,
+            Kind::Other => Marks::NOT_NOUN,
             _ if entry.is_empty() => Marks::UNKNOWN,
             _ if entry.starts_with('p') => Marks::NAME,
             _ => Marks::empty(),
@@ -99,9 +116,13 @@ fn divide_hangul(phrase: &str, bytes: Range<usize>, follows_word: bool) -> Vec<M
             .filter_map(|mark| mark.to_digit(10))
             .filter(|&joint| joint > 1 && kind == Kind::Noun);
         let is_joint = |at: usize| joints.clone().any(|joint| syllables.start + joint as usize == at);
-        let starts_particles =
-            |at: usize| at > 1 && kind != Kind::Tail && are_particles(&text[at * SYLLABLE..]);
-        let cuts = (syllables.start + 1..syllables.end).filter(|&at| is_joint(at) || starts_particles(at));
+        // Whatever the cheapest reading, a noun may end before a particle, and may begin a verb: 말씀드리다.
+        let may_end_noun = |at: usize| {
+            let rest = &text[at * SYLLABLE..];
+            ((at > 1 || is_unit(&text[..SYLLABLE])) && are_particles(rest, 3))
+                || ((kind == Kind::Other || starts_grammar(rest)) && ends_noun(at))
+        };
+        let cuts = (syllables.start + 1..syllables.end).filter(|&at| is_joint(at) || may_end_noun(at));
         let mut start = syllables.start;
         for end in cuts.chain([syllables.end]) {
             words.push(Morpheme::new(
@@ -115,14 +136,16 @@ fn divide_hangul(phrase: &str, bytes: Range<usize>, follows_word: bool) -> Vec<M
     words
 }
 
-/// Whether `text` is one or two particles.
-fn are_particles(text: &str) -> bool {
-    let is_particle = |text: &str| PARTICLES.split(' ').any(|particle| particle == text);
-    text.len() <= 4 * SYLLABLE
-        && PARTICLES
-            .split(' ')
-            .filter_map(|first| text.strip_prefix(first))
-            .any(|rest| rest.is_empty() || is_particle(rest))
+/// Whether `text` is at most `count` particles.
+fn are_particles(text: &str, count: usize) -> bool {
+    let mut rests = PARTICLES.split(' ').filter_map(|first| text.strip_prefix(first));
+    text.is_empty()
+        || LAST_PARTICLES.split(' ').any(|last| last == text)
+        || (count > 0 && rests.any(|rest| are_particles(rest, count - 1)))
+}
+
+fn starts_grammar(text: &str) -> bool {
+    text.starts_with(|first| SUFFIXES.contains(first)) || are_particles(text, 3)
 }
 
 /// The syllables, kind and entry of each word. Few and common words, in a grammatical order, are cheapest.
@@ -189,9 +212,15 @@ mod tests {
 
     #[test]
     fn nouns_part_from_each_other_and_from_their_particles() {
-        for expected in
-            ["대통령/께서/는", "인공/지능/기술/을", "목소리/가", "고양이/에게", "2만3천/명/이", "KBS/가"]
-        {
+        for expected in [
+            "대통령/께서/는",
+            "말씀/드렸",
+            "인공/지능/기술/을",
+            "목소리/가",
+            "고양이/에게",
+            "2만3천/명/이",
+            "KBS/가",
+        ] {
             let phrase = expected.replace('/', "");
             let words: Vec<_> = divide(&phrase).into_iter().map(|word| &phrase[word.bytes]).collect();
             assert_eq!(words.join("/"), expected);

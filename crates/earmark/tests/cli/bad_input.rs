@@ -46,13 +46,13 @@ fn bad_terms_and_flags_are_refused_before_listening() {
     let desk = Desk::new();
     fs::write(desk.path("latin1.txt"), b"rain\nBeyonc\xe9\n").unwrap();
     let cases = [
-        ("-k rain -k 대통령", "the English model cannot spell '대'"),
+        ("-k rain -k rain☔", "'☔' has no sound"),
         ("-k ...", "no letters or digits"),
         ("-f absent.txt", "absent.txt: cannot read the keyword file"),
         ("-f latin1.txt", "latin1.txt, line 2: this is not UTF-8"),
         ("-k rain --min-score 35", "from 0 to 1"),
         ("-k rain --min-score nan", "from 0 to 1"),
-        ("-k rain --language ko", "possible values: en"),
+        ("-k rain --language elvish", "is not a language"),
         ("-k rain --calibration terms.txt", "not a usable calibration"),
         ("", "--keyword"),
     ];

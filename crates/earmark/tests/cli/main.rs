@@ -5,6 +5,7 @@ mod bad_input;
 #[cfg(unix)]
 mod crashes;
 mod hearing;
+mod languages;
 mod output;
 mod setup;
 

@@ -26,7 +26,7 @@ fn hits_print_as_text_and_csv() {
     let lines: Vec<_> = csv.out.lines().collect();
     assert_eq!(
         lines[0],
-        "query,recording,start,end,score,heard,context,track,term,recording_id,station,date,time"
+        "query,recording,start,end,score,heard,context,track,term,language,recording_id,station,date,time"
     );
     assert!(lines.len() == 2 && lines[1].starts_with("mayor,clip.wav,0."), "{csv:?}");
 }
@@ -54,9 +54,9 @@ fn transcripts_print_in_every_format() {
     let transcript = |format: &str| desk.run(&format!("transcript clip.wav --format {format}"));
     assert!(transcript("text").out.contains("in the north\n"));
     assert!(
-        transcript("csv")
-            .out
-            .starts_with("recording,start,end,word,confidence,recording_id,station,date,time\nclip.wav,")
+        transcript("csv").out.starts_with(
+            "recording,start,end,word,confidence,joined,recording_id,station,date,time\nclip.wav,"
+        )
     );
     let words = transcript("jsonl").column("word");
     assert_eq!(words[..3], ["the", "mayor's", "office"]);

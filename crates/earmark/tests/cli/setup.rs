@@ -39,7 +39,7 @@ fn closed_address() -> String {
 
 /// Transcribes with caches of the desk's own.
 fn transcribe(desk: &Desk, hub: &str) -> Run {
-    let mut command = desk.command("transcript news.opus --model test/tiny");
+    let mut command = desk.command("transcript news.opus --model test/tiny --language en");
     command
         .env("HF_ENDPOINT", hub)
         .env("HF_HUB_CACHE", desk.path("hub"))
