@@ -53,7 +53,16 @@ fn describe(source: &Source, Taken { recording, outcome, .. }: &Taken) -> String
         archive::Outcome::Copied => format!("(of {})", recording.source),
         _ => String::new(),
     };
-    let cells = [&format!("{:9}", outcome.name()), id, station, time, length, languages, &source.to_string(), &whence];
+    let cells = [
+        &format!("{:9}", outcome.name()),
+        id,
+        station,
+        time,
+        length,
+        languages,
+        &source.to_string(),
+        &whence,
+    ];
     printable(
         cells.map(String::as_str).into_iter().filter(|cell| !cell.is_empty()).collect::<Vec<_>>().join("  "),
     )

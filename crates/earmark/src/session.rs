@@ -95,10 +95,7 @@ impl Session {
                 ));
             }
             Ok(Event::Closed(recording)) if self.is_heard && !self.has_words => {
-                self.tell(format!(
-                    "{}: no words were heard; if it has speech, name its --language",
-                    recording.source
-                ));
+                self.tell(format!("{}: no words were heard in it", recording.source));
             }
             Ok(Event::Detected(recording, language, model)) => {
                 self.has_words = true;

@@ -62,7 +62,9 @@ pub enum LanguageChoice {
 impl LanguageChoice {
     pub(super) fn choose(&self, guess: &Guess) -> Arc<str> {
         match self {
-            Self::Expected(code) if guess.best().1 > LEAST_SHARE.max(LOYALTY * guess.of(code)) => guess.best().0.clone(),
+            Self::Expected(code) if guess.best().1 > LEAST_SHARE.max(LOYALTY * guess.of(code)) => {
+                guess.best().0.clone()
+            }
             Self::Fixed(code) | Self::Expected(code) => code.clone(),
         }
     }

@@ -18,7 +18,8 @@ impl Writing {
     /// Whether the model, before it wrote anything, was sure that its language is spoken.
     pub fn is_plainly_speech(&self) -> bool {
         // English is what it guesses of music.
-        self.guess.no_speech < 0.5 && self.guess.of(&self.language) > if &*self.language == "en" { 0.98 } else { 0.9 }
+        self.guess.no_speech < 0.5
+            && self.guess.of(&self.language) > if &*self.language == "en" { 0.98 } else { 0.9 }
     }
 
     /// For each token, whether it was really heard. Tokens between two gaps stand or fall together.
