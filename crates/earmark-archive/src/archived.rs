@@ -31,7 +31,7 @@ pub struct Archived {
     pub aired: Option<Aired>,
     /// Whether its file now holds something else. It is then kept, but searched only on request.
     pub is_superseded: bool,
-    /// A line for each.
+    /// A line in each for every pair of language and model.
     pub(crate) models: String,
     pub(crate) languages: String,
     /// Whether listening stopped for a reason that may pass, so that it is worth trying again.
@@ -42,15 +42,22 @@ pub struct Archived {
     pub(crate) lattice: u64,
 }
 
+fn distinct_lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines()
+        .enumerate()
+        .filter(|&(at, line)| text.lines().take(at).all(|other| other != line))
+        .map(|(_, line)| line)
+}
+
 impl Archived {
     /// The models that heard words in it, the one that heard most first.
     pub fn models(&self) -> impl Iterator<Item = &str> {
-        self.models.lines()
+        distinct_lines(&self.models)
     }
 
     /// The codes of the languages that it has words in, likewise.
     pub fn languages(&self) -> impl Iterator<Item = &str> {
-        self.languages.lines()
+        distinct_lines(&self.languages)
     }
 
     /// From its start to where listening ended.

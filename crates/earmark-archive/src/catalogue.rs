@@ -30,7 +30,7 @@ const TABLES: &str = "
         track INTEGER NOT NULL,
         lattice INTEGER NOT NULL,
         verified TEXT,               -- the lattice file's stamp when it was last known to be sound
-        model TEXT NOT NULL,         -- a line for each, the one that heard most first
+        model TEXT NOT NULL,         -- a line for each pair of model and language, longest first
         language TEXT NOT NULL,      -- likewise
         length INTEGER NOT NULL,     -- in 16 kHz samples
         gaps TEXT,                   -- JSON spans, in seconds

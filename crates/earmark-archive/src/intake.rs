@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use earmark_audio::{Length, Source, Span, Time};
 use earmark_lattice::{Block, Coverage, LatticeWriter};
@@ -76,26 +77,9 @@ pub struct Draft {
     writer: LatticeWriter<Partial>,
     /// Where the last block ends.
     end: Option<Time>,
-    models: Shares,
-    languages: Shares,
+    /// How long each language was heard for, by each model.
+    shares: BTreeMap<(Arc<str>, String), Length>,
     gaps: Vec<Span>,
-}
-
-/// How long each of some names was heard for.
-#[derive(Default)]
-struct Shares(BTreeMap<String, Length>);
-
-impl Shares {
-    fn add(&mut self, name: &str, length: Length) {
-        *self.0.entry(name.to_owned()).or_default() += length;
-    }
-
-    /// A line for each, longest first.
-    fn lines(self) -> String {
-        let mut shares = Vec::from_iter(self.0);
-        shares.sort_by_key(|&(_, length)| Reverse(length));
-        shares.into_iter().map(|(name, _)| name).collect::<Vec<_>>().join("\n")
-    }
 }
 
 impl Draft {
@@ -105,8 +89,8 @@ impl Draft {
             self.gaps.push(block.span);
         }
         if block.has_words() {
-            self.models.add(&block.vocabulary.model, block.span.length());
-            self.languages.add(&block.language, block.span.length());
+            *self.shares.entry((block.language.clone(), block.vocabulary.model.clone())).or_default() +=
+                block.span.length();
         }
         self.end = Some(block.span.end);
         self.archive.worded(|| Ok(self.writer.push(block)?))
@@ -115,7 +99,10 @@ impl Draft {
     /// Makes the blocks a recording of `media`, which searches find from now on. It keeps any
     /// station and time that it has, and otherwise gets `details`.
     pub fn commit(self, media: &Media, heard: Heard, details: &Details) -> Result<Taken, Error> {
-        let Self { archive, mut writer, end, models, languages, gaps } = self;
+        let Self { archive, mut writer, end, shares, gaps } = self;
+        let mut shares = Vec::from_iter(shares);
+        shares.sort_by_key(|&(_, length)| Reverse(length));
+        let (languages, models): (Vec<_>, Vec<_>) = shares.into_iter().map(|(pair, _)| pair).unzip();
         let refuse = |problem| Error::new(ErrorKind::Media, format!("{}: {problem}", media.source));
         let end = end.ok_or_else(|| refuse("it has no audio"))?;
         if media.has_changed() {
@@ -133,8 +120,8 @@ impl Draft {
                 sha256: media.sha256().map(str::to_owned),
                 size: media.content.as_ref().map(|content| content.size.cast_signed()),
                 track: heard.track as u32,
-                model: models.lines(),
-                language: languages.lines(),
+                model: models.join("\n"),
+                language: languages.join("\n"),
                 length: end.samples().cast_signed(),
                 gaps: (!gaps.is_empty()).then(|| serde_json::to_string(&gaps).expect("spans are plain data")),
                 problem: heard.problem,
@@ -206,14 +193,7 @@ impl Archive {
     /// Starts a recording.
     pub fn draft(&self) -> Result<Draft, Error> {
         let writer = LatticeWriter::new(self.worded(|| Ok(Partial::new(self.path())?))?);
-        Ok(Draft {
-            archive: self.clone(),
-            writer,
-            end: None,
-            models: Shares::default(),
-            languages: Shares::default(),
-            gaps: Vec::new(),
-        })
+        Ok(Draft { archive: self.clone(), writer, end: None, shares: BTreeMap::new(), gaps: Vec::new() })
     }
 
     /// Notes that `media` holds a recording that the archive has. That gets any `details` that it lacks.

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use earmark_audio::{Length, Span, Time};
 use jiff::tz::TimeZone;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{Archive, Archived, Error, Moment};
 
@@ -11,7 +12,7 @@ use crate::{Archive, Archived, Error, Moment};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Selection {
-    /// Only these stations, in any letter case. With none, all.
+    /// Only these stations, in any letter case and width. With none, all.
     pub stations: Vec<String>,
     /// Only what was broadcast from then on.
     pub since: Option<Moment>,
@@ -39,7 +40,7 @@ pub struct Scope {
     pub superseded: usize,
     /// How many files could not be heard at all. Their stations and times are not known.
     pub unheard: usize,
-    /// The main language of each of those that it chooses, by its code, with the model that heard most of it.
+    /// The code of each language in those that it chooses, with each model that heard it.
     pub models: BTreeSet<(String, String)>,
     /// How many of those have words in each language, by its code.
     pub languages: BTreeMap<String, usize>,
@@ -51,7 +52,7 @@ pub struct Scope {
 
 /// What is equal for names of one station.
 pub(crate) fn station_key(name: &str) -> impl Iterator<Item = char> {
-    name.trim().chars().flat_map(char::to_lowercase)
+    name.trim().nfkc().flat_map(char::to_lowercase)
 }
 
 fn is_same_station(a: &str, b: &str) -> bool {
@@ -115,10 +116,10 @@ impl Archive {
                 scope.recordings += 1;
                 scope.listened += recording.listened(span);
                 scope.partly_heard += usize::from(recording.problem.is_some());
-                if let Some(main) = recording.languages().zip(recording.models()).next()
-                    && !scope.models.iter().any(|(language, model)| (&**language, &**model) == main)
-                {
-                    scope.models.insert((main.0.to_owned(), main.1.to_owned()));
+                for pair in recording.languages.lines().zip(recording.models.lines()) {
+                    if !scope.models.iter().any(|(language, model)| (&**language, &**model) == pair) {
+                        scope.models.insert((pair.0.to_owned(), pair.1.to_owned()));
+                    }
                 }
                 for language in recording.languages() {
                     match scope.languages.get_mut(language) {

@@ -197,9 +197,9 @@ impl FromStr for Length {
         let (number, unit) = lower.split_at(lower.find(char::is_alphabetic).unwrap_or(lower.len()));
         let refusal = || format!("{text:?} is not a length of time; write 30s, 2m or 1h");
         let factor = match unit {
-            "" | "s" | "sec" | "secs" | "second" | "seconds" => 1,
-            "m" | "min" | "mins" | "minute" | "minutes" => 60,
-            "h" | "hour" | "hours" => 3600,
+            "" | "s" | "sec" | "secs" | "second" | "seconds" | "秒" | "초" => 1,
+            "m" | "min" | "mins" | "minute" | "minutes" | "分" | "분" => 60,
+            "h" | "hour" | "hours" | "時間" | "시간" => 3600,
             _ => return Err(refusal()),
         };
         Ok(Self(number.parse::<Time>().map_err(|_| refusal())?.0.saturating_mul(factor)))

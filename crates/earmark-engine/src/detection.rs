@@ -14,10 +14,17 @@ use crate::workers::Workers;
 const PIECE: Length = Length::from_millis(7000);
 /// The detector gives most speech under 0.1, even over music, and most music over this.
 const NO_SPEECH: f32 = 0.3;
+const CLEAR_SPEECH: f32 = 0.15;
+/// Probabilities of a language: enough to try it, and to divide a window or warn on its account.
+const LIKELY: f32 = 0.7;
+pub(crate) const PLAIN: f32 = 0.92;
+/// With less than the first a piece is not English, and with more than the second it is.
+const ENGLISH_SHARES: [f32; 2] = [0.1, 0.6];
 /// The language that is expected is looked at again after this many windows.
 const WINDOWS_BETWEEN_LOOKS: usize = 8;
 
 /// A few seconds of a window.
+#[derive(Clone)]
 pub(crate) struct Piece {
     pub samples: Range<usize>,
     pub guess: Guess,
@@ -33,6 +40,39 @@ impl Piece {
         let (language, probability) = self.guess.best();
         (self.guess.no_speech <= NO_SPEECH && probability > least).then_some(language)
     }
+
+    pub fn verdict(&self) -> Verdict {
+        let (best, english) = (self.guess.best().0, self.guess.of(ENGLISH));
+        // Close relatives may share the probability, so it is enough that clear speech is not English.
+        let is_other = self.language(LIKELY).is_some() || self.guess.no_speech <= CLEAR_SPEECH;
+        match () {
+            () if self.guess.no_speech <= NO_SPEECH && english > ENGLISH_SHARES[1] => Verdict::English,
+            () if is_other && english < ENGLISH_SHARES[0] => Verdict::Other(best.clone()),
+            () => Verdict::Unclear,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Verdict {
+    English,
+    Other(Arc<str>),
+    Unclear,
+}
+
+/// The runs of `verdicts` that are not English, each with its language. One that is all unclear is
+/// in the `expected` language, unless that is English.
+pub(crate) fn foreign_runs(verdicts: &[Verdict], expected: &Arc<str>) -> Vec<(Range<usize>, Arc<str>)> {
+    let (mut runs, mut start) = (Vec::new(), 0);
+    for run in verdicts.split(|verdict| *verdict == Verdict::English) {
+        let named = run
+            .iter()
+            .find_map(|verdict| if let Verdict::Other(language) = verdict { Some(language) } else { None });
+        let language = Some(expected).filter(|expected| ***expected != *ENGLISH && !run.is_empty()).or(named);
+        runs.extend(language.map(|language| (start..start + run.len(), language.clone())));
+        start += run.len() + 1;
+    }
+    runs
 }
 
 /// What each piece of some `samples` of `window` seems to be.
@@ -67,15 +107,47 @@ impl<'a> Expectation<'a> {
             let piece =
                 self.workers.install(|| Piece::of(&detector, window, pieces.swap_remove(pieces.len() / 2)));
             // Music decides nothing, and nor does a doubtful guess.
-            if let Some(language) = piece.language(0.7) {
+            if let Some(language) = piece.language(LIKELY) {
                 (self.language, self.windows_until_look) = (language.clone(), WINDOWS_BETWEEN_LOOKS);
             }
         }
         self.windows_until_look = self.windows_until_look.saturating_sub(1);
-        // Without its first model nothing of a recording can be heard. Without a later one, the rest can.
-        if !std::mem::replace(&mut self.is_ready, true) {
+        // Without the model that was asked for, or the usual one, there is no point in going on.
+        let is_needed = models.fixed_language().is_some() || *self.language == *ENGLISH;
+        if !std::mem::replace(&mut self.is_ready, true) && is_needed {
             models.recogniser(&self.language)?;
         }
         Ok(self.language.clone())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn english_pieces_stay_english_and_unclear_ones_follow_their_neighbours() {
+        let cases = [
+            ("eek", "en", "2..3 ko"),
+            ("?k?e?", "en", "0..3 ko"),
+            ("??", "en", ""),
+            ("?ee?", "ja", "0..1 ja,3..4 ja"),
+        ];
+        for (pieces, expected, runs) in cases {
+            let verdict = |letter| match letter {
+                'e' => Verdict::English,
+                'k' => Verdict::Other("ko".into()),
+                _ => Verdict::Unclear,
+            };
+            let found = foreign_runs(&pieces.chars().map(verdict).collect::<Vec<_>>(), &expected.into());
+            assert_eq!(
+                found
+                    .iter()
+                    .map(|(run, language)| format!("{run:?} {language}"))
+                    .collect::<Vec<_>>()
+                    .join(","),
+                runs
+            );
+        }
     }
 }

@@ -73,7 +73,10 @@ impl Models {
     }
 
     pub fn detector(&self) -> Result<Arc<Whisper>, Error> {
-        let fix = "to go without it, name the language with --language; or pass a folder with --detector";
+        let fix = match self.options.language {
+            None => "to go without it, name the language with --language; or pass a folder with --detector",
+            Some(_) => "a folder can be passed with --detector",
+        };
         match self.load(&self.detector) {
             Ok(Recogniser::Whisper(model)) if self.knows(&self.detector, "ko")? => Ok(model),
             Ok(_) => Err(format!("{} is not a Whisper of many languages", self.detector.name)),

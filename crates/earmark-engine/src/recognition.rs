@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use earmark_audio::{Span, Window};
 use earmark_lattice::{Block, Coverage, Slot};
-use earmark_models::{Hearing, Spoken, Whisper};
+use earmark_models::{Hearing, TimedToken, Whisper};
 
 use crate::models::Models;
 use crate::routing::{Part, Router, State};
@@ -71,8 +71,10 @@ impl Recognition {
             self.window.true_span(whole.start + samples.start..whole.start + samples.end)
         };
         lost.into_iter().for_each(|samples| self.shortfall.lose(span(samples)));
-        let slots =
-            tokens.into_iter().map(|Spoken { samples, slot }| Slot { span: span(samples), ..slot }).collect();
+        let slots = tokens
+            .into_iter()
+            .map(|TimedToken { samples, slot }| Slot { span: span(samples), ..slot })
+            .collect();
         let empty = Block::empty(Span::default(), Coverage::Heard);
         *state = State::Heard(Block { language, vocabulary: model.vocabulary().clone(), slots, ..empty });
     }

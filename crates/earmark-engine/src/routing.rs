@@ -9,9 +9,9 @@ use std::sync::Arc;
 
 use earmark_audio::{Length, SAMPLE_RATE, Span, Window};
 use earmark_lattice::{Block, Coverage, Word, WordReader};
-use earmark_models::{LanguageChoice, Parakeet, Passage, Whisper};
+use earmark_models::{Encoded, LanguageChoice, Parakeet, Whisper};
 
-use crate::detection::{Piece, survey};
+use crate::detection::{PLAIN, Piece, Verdict, foreign_runs, survey};
 use crate::models::{ENGLISH, Models, Recogniser};
 use crate::shortfall::Shortfall;
 
@@ -34,7 +34,7 @@ pub(crate) enum State {
     /// Its span is not yet set.
     Heard(Block),
     /// It waits for the decoder.
-    Encoded(Arc<Whisper>, Box<Passage>),
+    Encoded(Arc<Whisper>, Box<Encoded>),
 }
 
 pub(crate) struct Router<'a> {
@@ -54,14 +54,15 @@ impl Router<'_> {
         let pieces = self.survey(whole.clone());
         if self.models.fixed_language().is_some() {
             for piece in &pieces {
-                if let Some(other) = piece.language(0.95).filter(|other| *other != self.expected) {
+                if let Some(other) = piece.language(PLAIN).filter(|other| *other != self.expected) {
                     self.shortfall.mishear(other, self.length(&piece.samples));
                 }
             }
             return vec![self.hear(whole, LanguageChoice::Fixed(self.expected.clone()))];
         }
-        let is_english = |piece: &Piece| piece.language(0.6).is_some_and(|language| **language == *ENGLISH);
-        if pieces.iter().any(is_english) && !self.models.is_whispered(ENGLISH) {
+        if pieces.iter().any(|piece| piece.verdict() == Verdict::English)
+            && !self.models.is_whispered(ENGLISH)
+        {
             return self.english_first();
         }
         self.by_language(whole, &pieces, self.expected.clone())
@@ -76,22 +77,7 @@ impl Router<'_> {
         let whole = 0..self.window.samples.len();
         let english = self.hear(whole.clone(), LanguageChoice::Fixed(ENGLISH.into()));
         let State::Heard(block) = &english.state else { return vec![english] };
-        let is_expected = **self.expected == *ENGLISH;
-        let mut others = Vec::new();
-        for stretch in unsure_stretches(self.window, &WordReader::read_all([block])) {
-            let is_at_edge = stretch.start == whole.start || stretch.end == whole.end;
-            if stretch.len() >= if is_at_edge && !is_expected { SHORTEST_EDGE } else { SHORTEST_TURN } {
-                let pieces = self.survey(stretch.clone());
-                let mut languages = pieces.iter().filter_map(|piece| piece.language(0.7));
-                let other = match languages.clone().find(|language| ***language != *ENGLISH) {
-                    None if !is_expected && (pieces.len() > 1 || languages.next().is_none()) => {
-                        Some(self.expected)
-                    }
-                    other => other,
-                };
-                others.extend(other.cloned().map(|language| (stretch, language, pieces)));
-            }
-        }
+        let others = self.foreign_stretches(&WordReader::read_all([block]));
         if self.models.fixed_language().is_some() {
             for (stretch, language, _) in others {
                 self.shortfall.mishear(&language, self.length(&stretch));
@@ -108,21 +94,46 @@ impl Router<'_> {
         let edges: Vec<_> = [0].into_iter().chain(edges).chain([whole.end]).collect();
         let mut parts: Vec<_> = edges.chunks(2).filter_map(|pair| english(pair[0]..pair[1])).collect();
         for (stretch, language, pieces) in others {
-            parts.extend(self.by_language(
-                stretch,
-                &pieces,
-                if is_expected { language } else { self.expected.clone() },
-            ));
+            parts.extend(self.by_language(stretch, &pieces, language));
         }
         parts.sort_by_key(|part| part.samples.start);
         parts
+    }
+
+    /// The samples that are not English, though Parakeet wrote `words`; each with its language and its pieces.
+    fn foreign_stretches(&mut self, words: &[Word]) -> Vec<(Range<usize>, Arc<str>, Vec<Piece>)> {
+        let (whole, mut found) = (0..self.window.samples.len(), Vec::new());
+        for stretch in unsure_stretches(self.window, words) {
+            let goes_on =
+                **self.expected != *ENGLISH && (stretch.start == whole.start || stretch.end == whole.end);
+            if stretch.len() < if goes_on { SHORTEST_EDGE } else { SHORTEST_TURN } {
+                continue;
+            }
+            if let Err(cause) = self.models.detector()
+                && stretch == whole
+                && words.len() >= ANCHOR_WORDS
+            {
+                self.shortfall.lack_model("", self.length(&stretch), cause);
+            }
+            let pieces = self.survey(stretch);
+            for (run, language) in
+                foreign_runs(&pieces.iter().map(Piece::verdict).collect::<Vec<_>>(), self.expected)
+            {
+                found.push((
+                    pieces[run.start].samples.start..pieces[run.end - 1].samples.end,
+                    language,
+                    pieces[run].to_vec(),
+                ));
+            }
+        }
+        found
     }
 
     /// Divides `samples` where its `pieces` plainly change language.
     fn by_language(&mut self, samples: Range<usize>, pieces: &[Piece], otherwise: Arc<str>) -> Vec<Part> {
         let mut turns: Vec<(usize, &Arc<str>)> = Vec::new();
         for (at, piece) in pieces.iter().enumerate() {
-            let language = piece.language(0.9).filter(|language| self.models.is_whispered(language));
+            let language = piece.language(PLAIN).filter(|language| self.models.is_whispered(language));
             if let Some(language) =
                 language.filter(|language| turns.last().is_none_or(|last| last.1 != *language))
             {

@@ -10,7 +10,7 @@ use crate::{Error, ErrorKind, Language};
 pub(crate) struct Shortfall {
     /// How much of each language was heard as another, because that was asked for.
     misheard: BTreeMap<Language, Length>,
-    /// How much of each had no model, and why.
+    /// How much of each had no model, and why. With no code, it is the detector that is missing.
     unmodelled: BTreeMap<Language, (Length, Error)>,
     /// What the recogniser could not make out.
     lost: Vec<Span>,
@@ -47,7 +47,12 @@ impl Shortfall {
             ));
         }
         for (language, (length, cause)) in &self.unmodelled {
-            problems.push(format!("{:.0} s of {language} was not heard: {cause}", length.seconds()));
+            let what = if language.code().is_empty() {
+                "may not be English".to_owned()
+            } else {
+                format!("of {language} was not heard")
+            };
+            problems.push(format!("{:.0} s {what}: {cause}", length.seconds()));
         }
         if let Some(first) = self.lost.first() {
             let seconds = self.lost.iter().map(|span| span.length()).sum::<Length>().seconds();

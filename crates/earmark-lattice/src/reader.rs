@@ -47,13 +47,21 @@ struct OpenWord {
 
 impl OpenWord {
     /// Whether it is a phrase in a script without spaces, and ends before `next`.
-    fn ends_before(&self, next: &Slot) -> bool {
-        let last = str::from_utf8(&self.bytes).ok().and_then(|text| text.chars().next_back());
+    fn ends_before(&self, next: &Slot, bytes: &[u8]) -> bool {
+        let last = self
+            .bytes
+            .utf8_chunks()
+            .last()
+            .filter(|end| end.invalid().is_empty())
+            .and_then(|end| end.valid().chars().next_back());
         last.is_some_and(|last| {
+            // The first token after a pause is sometimes timed before it, which shows in katakana.
+            let is_in_katakana = ('ァ'..='ー').contains(&last)
+                && matches!(bytes, [0xe3, 0x82, 0xa1..=0xbf, ..] | [0xe3, 0x83, ..]);
+            let has_paused =
+                next.span.start.since(self.tokens.end) >= PAUSE_BETWEEN_PHRASES && !is_in_katakana;
             "。、！？，".contains(last)
-                || (is_unspaced(last)
-                    && (next.span.start.since(self.tokens.end) >= PAUSE_BETWEEN_PHRASES
-                        || self.bytes.len() > LONGEST_PHRASE))
+                || (is_unspaced(last) && (has_paused || self.bytes.len() > LONGEST_PHRASE))
         })
     }
 }
@@ -104,10 +112,10 @@ impl WordReader {
             !is_ctc && str::from_utf8(bytes).is_ok_and(|text| !text.contains(char::is_alphanumeric));
         let is_over = |word: &OpenWord| {
             slot.span.start.since(word.tokens.end) > LONGEST_SILENCE_IN_WORD
-                || (!is_ctc && word.ends_before(slot))
+                || (!is_ctc && word.ends_before(slot, bytes))
         };
         let is_joined = !bytes.starts_with(b" ")
-            && self.open.as_ref().is_some_and(|word| !is_ctc && word.ends_before(slot));
+            && self.open.as_ref().is_some_and(|word| !is_ctc && word.ends_before(slot, bytes));
         let finished = if bytes.starts_with(b" ") {
             self.close(Some(slot.span.start))
         } else if !is_mark && self.open.as_ref().is_some_and(is_over) {

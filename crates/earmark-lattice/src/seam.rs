@@ -49,7 +49,9 @@ pub fn join_overlap(left: &mut Block, right: &mut Block) {
             *time = squeezed_from + Length::from_samples(time.since(squeezed_from).samples() * room / taken);
         }
     }
-    (left.span.end, right.span.start) = (right_start, right_start);
+    // A window in two languages can leave a block that is shorter than the overlap.
+    let join = right_start.clamp(left.span.start, right.span.end.max(left.span.start));
+    (left.span.end, right.span.start) = (join, join);
 }
 
 /// When each side has the token that they most surely share, near `nominal`.

@@ -12,4 +12,4 @@ mod whisper;
 pub use error::{Error, ErrorKind};
 pub use parakeet::Parakeet;
 pub use store::{LoadEvent, LoadObserver, ModelStore};
-pub use whisper::{Guess, Hearing, LanguageChoice, Passage, Spoken, Whisper};
+pub use whisper::{Encoded, Guess, Hearing, LanguageChoice, TimedToken, Whisper};

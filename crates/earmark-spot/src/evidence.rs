@@ -8,8 +8,8 @@ use serde::Serialize;
 use crate::Tongue;
 use crate::fit::{self, Step};
 use crate::form::{Form, Keys};
-use crate::heard::{Doubt, Heard, spoken};
-use crate::likeness::{Likeness, NO_WORD, least};
+use crate::heard::{Heard, spoken};
+use crate::likeness::{Likeness, NO_WORD, least, replace};
 use crate::spoken::said;
 
 /// Below this log probability, the lattice does not hold a spelling at all.
@@ -41,14 +41,14 @@ pub struct Evidence {
     pub term_zipf: f32,
     /// How common the heard words are. A common rival was probably what was said.
     pub rival_zipf: f32,
-    /// Whether the heard words have exactly the term's letters.
+    /// Whether the heard words have exactly the term's letters, or are what a term in kana spells.
     pub same_letters: bool,
     /// Whether the term is rare, and a word that may be another spelling of it was heard: "Rebecca"
     /// for "Rebekah", but not "row" for "Rowe".
     pub same_name: bool,
     /// Whether a number was heard in place of another. Numbers sound alike, so sound is no evidence.
     pub other_number: bool,
-    /// Whether the recogniser chose, with confidence, a common Japanese word that has other kanji: 講演 for 公園.
+    /// Whether the recogniser chose, in running speech, a common Japanese word that has other kanji: 講演 for 公園.
     pub other_word: bool,
     /// Whether the transcript itself has the term's letters, so that the lattice has nothing to add.
     pub is_in_transcript: bool,
@@ -93,10 +93,12 @@ impl Evidence {
         ];
         if form.tongue != Tongue::English {
             let [rivals, best] = fit::parting(letters, steps);
-            of_spelling[3..].copy_from_slice(&[
+            replace(
+                &mut of_spelling,
+                "best path's commonness",
                 ("rivals that keep to it", rivals.ln().max(-9.0) / 4.0),
-                ("token that leaves it", best),
-            ]);
+            );
+            replace(&mut of_spelling, "best path's confidence", ("token that leaves it", best));
         }
         let doubt = likeness.doubt(heard.iter().map(|heard| heard.doubt()));
         let of_words = likeness.features(doubt, is_off_best);
@@ -122,7 +124,7 @@ impl Evidence {
             same_letters,
             same_name,
             other_number,
-            other_word: likeness.other_kanji && doubt <= Doubt::SOME,
+            other_word: likeness.other_word,
             is_in_transcript: same_letters && !is_off_best,
             features: [&of_spelling[..], &of_words, &of_sound]
                 .concat()

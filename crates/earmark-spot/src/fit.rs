@@ -11,7 +11,8 @@ use smallvec::SmallVec;
 
 use crate::Tongue;
 use crate::distance::ERROR;
-use crate::english::{LETTER_COSTS, fold};
+use crate::english::LETTER_COSTS;
+use crate::fold::fold;
 use crate::heard::Heard;
 use crate::morpheme::{hiragana, is_said};
 
@@ -67,7 +68,7 @@ impl Steps {
                 letters = bytes_of(token);
             } else {
                 for chunk in [&before[..], token].concat().utf8_chunks() {
-                    letters.extend(letters_of(chunk.valid()));
+                    letters.extend(english_letters(chunk.valid()));
                     if rank == 0 {
                         self.unfinished = chunk.invalid().to_vec();
                     }
@@ -155,7 +156,7 @@ pub(crate) fn parting<'a>(mut key: &[u8], steps: impl Iterator<Item = &'a Step>)
     [0.0, 1.0]
 }
 
-fn letters_of(text: &str) -> Vec<u8> {
+fn english_letters(text: &str) -> Vec<u8> {
     let folded = if text.is_ascii() { text.to_owned() } else { fold(text) };
     folded.to_lowercase().replace('\'', "").replace(|c: char| !c.is_alphanumeric(), " ").into_bytes()
 }

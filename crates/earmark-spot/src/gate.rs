@@ -9,8 +9,9 @@ use crate::Tongue;
 use crate::distance::Costs;
 use crate::english::is_function_word;
 use crate::form::{Ending, Form, Keys};
+use crate::korean::is_no_number;
 use crate::pronounced::Marks;
-use crate::spoken::Spoken;
+use crate::spoken::{Spoken, said};
 
 /// The two keys by which words are compared.
 #[derive(Clone, Copy, PartialEq)]
@@ -206,13 +207,16 @@ pub(crate) fn may_be(form: &Form, run: &[&Spoken], keys: &Keys) -> bool {
 /// As [`may_be`], where words are not spaced apart.
 fn keeps_to_words(form: &Form, run: &[&Spoken], keys: &Keys) -> bool {
     let (term, first, last) = (&form.keys, run[0].marks, run[run.len() - 1].marks);
-    // 京都 is not in 東京都, nor 소리 in 목소리; but 引越 is 引越し, and Korean adds on at the end.
-    let is_longer_word = keys.sounds[0].len() > term.sounds[0].len() + 1
-        && keys.letters.len() > term.letters.len()
+    // 京都 is not in 東京都, nor 소리 in 목소리. But 引越 is 引越し; Korean adds on at the end; and a word
+    // that no dictionary has may be the term with a syllable stuck to it.
+    let extra = keys.sounds[0].len().saturating_sub(term.sounds[0].len());
+    let may_add_on =
+        form.tongue == Tongue::Korean || extra <= if last.contains(Marks::UNKNOWN) { 2 } else { 1 };
+    let is_longer_word = keys.letters.len() > term.letters.len()
         && keys
             .letters
-            .windows(term.letters.len())
-            .skip(usize::from(form.tongue == Tongue::Korean))
+            .windows(term.letters.len().max(1))
+            .skip(usize::from(may_add_on))
             .any(|part| part == term.letters);
     // A particle belongs to the word before it, and particles alone are no word.
     let borrows_particle = first.contains(Marks::GRAMMAR | Marks::INSIDE)
@@ -220,5 +224,9 @@ fn keeps_to_words(form: &Form, run: &[&Spoken], keys: &Keys) -> bool {
     let is_only_grammar = run.iter().all(|word| word.marks.contains(Marks::GRAMMAR))
         && (first.contains(Marks::INSIDE) || last.contains(Marks::FOLLOWED))
         && keys.letters != term.letters;
-    !(is_longer_word || borrows_particle || is_only_grammar)
+    let has_number = [form.number_edges[0], first.contains(Marks::NUMBER)];
+    let is_by_chance = form.tongue == Tongue::Korean
+        && ((has_number == [true, false] && is_no_number(said(run)))
+            || (has_number == [false, true] && is_no_number(form.words.iter())));
+    !(is_longer_word || borrows_particle || is_only_grammar || is_by_chance)
 }

@@ -36,8 +36,6 @@ impl Doubt {
     ];
     /// A common word with no more doubt than this is seldom far wrong.
     const SLIGHT: Self = Self(1);
-    /// With no more than this, it chose its kanji by their meaning.
-    pub const SOME: Self = Self(2);
 
     fn of(confidence: f32) -> Self {
         Self(Self::STEPS.iter().take_while(|(least, _)| confidence < *least).count() as u8)

@@ -13,7 +13,7 @@ use crate::matcher::Match;
 use crate::paths::{CONTEXT_WORDS, Paths};
 use crate::pronounced::Marks;
 use crate::terms::Compiled;
-use crate::{Attempt, Calibration, Evidence, Hit, Tongue, Verdict, japanese, korean};
+use crate::{Attempt, Calibration, Evidence, Hit, Tongue, Verdict, korean};
 
 /// A number goes on only if its next word comes this soon.
 const LONGEST_PAUSE_IN_NUMBER: Length = Length::from_millis(250);
@@ -85,13 +85,24 @@ impl Judge<'_> {
             (&self.terms.forms[found.form], self.paths.tracks[0].split(&found.extent()));
         let text = |words: &[Arc<Heard>]| Word::join(words.iter().map(|heard| &heard.word));
         let is_joined = |words: &[Arc<Heard>]| words.first().is_some_and(|heard| heard.word.is_joined);
+        let (mut before, mut after) =
+            (&before[before.len().saturating_sub(CONTEXT_WORDS)..], &after[..after.len().min(CONTEXT_WORDS)]);
+        if form.tongue == Tongue::Korean {
+            // Context does not begin or end inside a word.
+            let is_edge = |heard: &Arc<Heard>, marks| !heard.spoken.marks.contains(marks);
+            before = &before[before.iter().position(|heard| is_edge(heard, Marks::INSIDE)).unwrap_or(0)..];
+            after = &after[..after
+                .iter()
+                .rposition(|heard| is_edge(heard, Marks::FOLLOWED))
+                .map_or(after.len(), |last| last + 1)];
+        }
         let hit = Hit {
             query: self.terms.labels[form.keyword].clone(),
             span,
             score,
             heard: text(&found.words),
-            before: text(&before[before.len().saturating_sub(CONTEXT_WORDS)..]),
-            after: text(&after[..after.len().min(CONTEXT_WORDS)]),
+            before: text(before),
+            after: text(after),
             is_joined: [is_joined(&found.words), is_joined(after)],
             language: self.language.clone(),
             form: form.to_string(),
@@ -111,15 +122,14 @@ fn is_part_of_longer_number(form: &Form, [before, heard, after]: [&[Arc<Heard>];
     };
     let [starts_with_number, ends_with_number] = form.number_edges;
     if form.tongue != Tongue::English {
-        // A number is one word, unless Korean has a space after a myriad: "2만 3천".
-        let numerals = if form.tongue == Tongue::Korean { korean::NUMERALS } else { japanese::NUMERALS };
+        // Japanese numbers are one word each.
         let goes_on = |left: &[Arc<Heard>], right: &[Arc<Heard>]| {
-            let is_number = |heard: &Arc<Heard>| heard.spoken.marks.contains(Marks::NUMBER);
-            left.last().is_some_and(|last| {
-                is_number(last) && last.word.text.ends_with(|it| numerals.is_multiplier(it))
-            }) && right.first().is_some_and(is_number)
+            let pair = left.last().zip(right.first()).filter(|_| form.tongue == Tongue::Korean);
+            pair.is_some_and(|(left, right)| {
+                korean::continues_number(&left.spoken.said[0], &right.spoken.said[0])
+            })
         };
-        return goes_on(before, heard) || goes_on(heard, after);
+        return (starts_with_number && goes_on(before, heard)) || (ends_with_number && goes_on(heard, after));
     }
     (starts_with_number
         && runs_on(before, heard)

@@ -5,7 +5,8 @@ use std::str::FromStr;
 use earmark_lattice::is_unspaced;
 
 use crate::Error;
-use crate::english::{Said, fold, number_edges, readings};
+use crate::english::{Said, number_edges, readings};
+use crate::fold::fold;
 use crate::script::{is_written_so, other_scripts};
 
 /// Characters in a term or an alias.
@@ -83,17 +84,24 @@ impl Keyword {
 
 /// What is before the first brackets, in them, and after them.
 fn around_brackets(text: &str) -> Option<[&str; 3]> {
-    let (before, rest) = text.split_once('(')?;
-    rest.split_once(')').map(|(inner, after)| [before, inner, after])
+    let Some((before, rest)) = text.split_once(['(', '【', '《', '〈']) else {
+        return text
+            .split_once(':')
+            .filter(|(_, rest)| is_hiragana(rest))
+            .map(|(before, rest)| [before, rest, ""]);
+    };
+    rest.split_once([')', '】', '》', '〉']).map(|(inner, after)| [before, inner, after])
 }
 
-/// Kana in brackets say how a name is read: "羽生(はにゅう)".
-fn bracketed_reading(text: &str) -> Option<String> {
+/// Hiragana in brackets, or after a colon, say how a name is read: "羽生(はにゅう)".
+pub(crate) fn bracketed_reading(text: &str) -> Option<String> {
     let folded = fold(text);
     let [_, inner, after] = around_brackets(&folded)?;
-    let is_kana =
-        inner.chars().all(|it| matches!(it, 'ぁ'..='ー' | ' ')) && inner.contains(char::is_alphabetic);
-    is_kana.then(|| format!("{inner}{after}"))
+    is_hiragana(inner).then(|| format!("{inner}{after}"))
+}
+
+fn is_hiragana(text: &str) -> bool {
+    text.chars().all(|it| matches!(it, 'ぁ'..='ゖ' | 'ー' | ' ')) && text.contains(char::is_alphabetic)
 }
 
 fn read(text: &str) -> Result<Spelling, Error> {
@@ -121,7 +129,7 @@ fn read(text: &str) -> Result<Spelling, Error> {
     let is_latin = other_scripts(&folded).next().is_none();
     match readings(text) {
         _ if folded.contains('*') => {
-            refuse("there are no wildcards; --forms all finds a word's other endings".to_owned())
+            refuse("there are no wildcards; in English, --forms all finds a word's other endings".to_owned())
         }
         _ if folded.contains('|') => {
             refuse("| only separates aliases, as in `label = one | another`".to_owned())
@@ -182,6 +190,12 @@ impl FromStr for Keyword {
 }
 
 pub(crate) fn term_and_aliases(text: &str) -> (&str, Vec<&str>) {
-    let (term, aliases) = text.split_once(['=', '＝']).unwrap_or((text, ""));
-    (term, split_list(aliases, "|,;=\t｜、，；＝"))
+    // In katakana, a wide equals sign joins the parts of a name: ドナルド＝トランプ.
+    let is_katakana = |it: char| ('ァ'..='ー').contains(&it);
+    let is_in_name = |at: usize, sign: &str| {
+        sign == "＝" && text[..at].ends_with(is_katakana) && text[at + sign.len()..].starts_with(is_katakana)
+    };
+    let sign = text.match_indices(['=', '＝']).find(|&(at, sign)| !is_in_name(at, sign));
+    let (term, aliases) = sign.map_or((text, ""), |(at, sign)| (&text[..at], &text[at + sign.len()..]));
+    (term, split_list(aliases, "|,;=\t｜、，；"))
 }

@@ -3,6 +3,9 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
 
 use crate::keyword::is_list;
 use crate::{Aliases, Error, Keyword, Kwlist};
@@ -75,7 +78,7 @@ fn parse_line(line: &str, aliases: &Aliases) -> Result<Option<Keyword>, Error> {
     if text.is_empty() {
         return Ok(None);
     }
-    let term = text.split(['=', '＝']).next().unwrap_or_default().trim();
+    let term = Aliases::split(text).0.trim();
     let label =
         term.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).filter(|label| !label.contains('"'));
     if cell.is_none() && label.is_none() && is_list(term) {
@@ -87,29 +90,28 @@ fn parse_line(line: &str, aliases: &Aliases) -> Result<Option<Keyword>, Error> {
     aliases.keyword(&text.replacen(term, label.unwrap_or(term), 1)).map(Some)
 }
 
-/// Lists pasted from documents come with bullets or numbers.
+/// Lists pasted from documents come with bullets or numbers. Japanese and Korean ones need no space after them.
 fn without_list_marker(line: &str) -> &str {
-    let is_number = |marker: &str| {
-        marker
-            .strip_suffix(['.', ')'])
-            .is_some_and(|digits| digits.len() <= 3 && digits.parse::<u16>().is_ok())
-    };
-    match line.split_once(char::is_whitespace) {
-        Some((marker, rest)) if ["-", "*", "•", "–"].contains(&marker) || is_number(marker) => {
-            rest.trim_start()
-        }
-        _ => line.trim_start_matches(['・', '●', '○', '■']),
-    }
+    static MARKER: LazyLock<Regex> = LazyLock::new(|| {
+        let spaced = r"(?:[-*•–ㅇ]|[가나다라마바사아자차카타파하][.)]|\d{1,3}[.)])[\s\u{3000}\u{a0}]";
+        let close = r"[・･ㆍ·●○■□◆◇▶▷★☆※①-⑳]|[(（][0-9０-９]{1,3}[)）]";
+        let numbered = r"[0-9０-９]{1,3}[.)．）]\u{3000}?([\u{3040}-\u{d7a3}])";
+        Regex::new(&format!("^(?:{spaced}|{close}|{numbered})")).expect("the pattern is valid")
+    });
+    let start = MARKER
+        .captures(line)
+        .map_or(0, |marker| marker.get(1).map_or(marker[0].len(), |first| first.start()));
+    line[start..].trim_start()
 }
 
-/// A `#` that touches a word is part of the term, as in "Flight #7".
+/// A `#` that touches a word is part of the term, as in "Flight #7". A `※` starts a note, or at the front is a bullet.
 fn without_comment(line: &str) -> &str {
-    let starts_comment = |&(at, _): &(usize, &str)| {
-        at == 0
+    let starts_comment = |&(at, mark): &(usize, &str)| {
+        (at == 0) != (mark == "※")
             || (line[..at].ends_with(char::is_whitespace)
-                && !line[at + 1..].starts_with(|c: char| c.is_ascii_digit()))
+                && !line[at + mark.len()..].starts_with(|c: char| c.is_ascii_digit()))
     };
-    line.match_indices('#').find(starts_comment).map_or(line, |(at, _)| &line[..at]).trim_end()
+    line.match_indices(['#', '＃', '※']).find(starts_comment).map_or(line, |(at, _)| &line[..at]).trim_end()
 }
 
 #[cfg(test)]
@@ -139,6 +141,15 @@ mod tests {
         for variant in variants {
             assert_eq!(parse(&variant, "list", &Aliases::default()), Ok(expected.clone()), "{variant:?}");
         }
+    }
+
+    #[test]
+    fn japanese_and_korean_lists_lose_their_markers_and_notes() {
+        let text = "１．岸田\n1.岸田\n①岸田\n（２）岸田\n※岸田\n岸田※要確認\n岸田　＃政治\n1)한국\n가. 한국\nㅇ 한국\n3.11震災\nドナルド＝トランプ";
+        let keywords = parse(text, "list", &Aliases::default()).unwrap();
+        let mut labels: Vec<_> = keywords.iter().map(Keyword::label).collect();
+        labels.dedup();
+        assert_eq!(labels, ["岸田", "한국", "3.11震災", "ドナルド＝トランプ"]);
     }
 
     #[test]

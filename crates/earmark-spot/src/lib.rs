@@ -15,6 +15,7 @@ mod error;
 mod evidence;
 mod explainer;
 mod fit;
+mod fold;
 mod form;
 mod gate;
 mod heard;

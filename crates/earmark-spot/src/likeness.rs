@@ -10,6 +10,9 @@ use crate::japanese::is_kanji;
 use crate::pronounced::{Marks, Pronounced};
 use crate::spoken::{Spoken, said};
 
+/// A name and a value.
+type Feature = (&'static str, f32);
+
 /// Stands for the frequency of no word at all, above that of any.
 pub(crate) const NO_WORD: f32 = 7.0;
 
@@ -34,7 +37,7 @@ pub(crate) struct Likeness {
     pub same_name: bool,
     pub other_number: bool,
     /// Whether, in running Japanese, a common word was written with other kanji than the term, which is one too.
-    pub other_kanji: bool,
+    pub other_word: bool,
     /// For each heard word, whether it is one of those that differ. If none does, all do.
     pub differs: SmallVec<[bool; 8]>,
     /// The letters of the term's words that differ.
@@ -47,8 +50,8 @@ pub(crate) struct Likeness {
     consonant_errors: f32,
     first_errors: f32,
     one_ends_other: bool,
-    /// Outside English, features of where the run begins and ends. They take the places of English ones.
-    edges: Option<[(&'static str, f32); 5]>,
+    /// Outside English, features of where the run begins and ends. Each takes the place of the English one named.
+    edges: Option<[(&'static str, Feature); 5]>,
 }
 
 impl Likeness {
@@ -68,8 +71,8 @@ impl Likeness {
         let closest = |distance: &dyn Fn(&[u8], &[u8]) -> f32| {
             least(term.sounds.iter().flat_map(|a| keys.sounds.iter().map(move |b| distance(a, b))), f32::MAX)
         };
-        let same_letters = term.letters == keys.letters;
         let sound_errors = closest(&|a, b| phones.distance(a, b));
+        let same_letters = term.letters == keys.letters || spells_sound(form, &heard, sound_errors);
         let term_zipf = least(ours.iter().map(|word| word.zipf), NO_WORD);
         // A name that the recogniser spelt its own way falls apart into scraps, which may each be common.
         let is_scraps = !is_english
@@ -99,9 +102,9 @@ impl Likeness {
                         ours.iter().any(|word| is_number_word(&word.text))
                             && theirs.iter().any(|word| is_number_word(&word.text))
                     }
-                    false => ours.iter().any(|word| word.is(Marks::NUMBER)),
+                    false => ours.iter().chain(theirs.iter().copied()).any(|word| word.is(Marks::NUMBER)),
                 },
-            other_kanji: matches!((ours, theirs), ([term], [word]) if has_other_kanji(term, word)),
+            other_word: matches!((ours, theirs), ([term], [word]) if has_other_kanji(term, word)),
             edges: (!is_english).then(|| edges(&form.words, &heard)),
             differs: run.iter().map(differs).collect(),
             length: ours.iter().map(size).sum::<usize>().max(3) as f32,
@@ -157,9 +160,7 @@ impl Likeness {
             ("same sound", (self.sound_errors == 0.0).into()),
             ("one ends the other", self.one_ends_other.into()),
         ];
-        for (place, edge) in [1, 8, 9, 12, 18].into_iter().zip(self.edges.into_iter().flatten()) {
-            features[place] = edge;
-        }
+        self.edges.into_iter().flatten().for_each(|(name, edge)| replace(&mut features, name, edge));
         features
     }
 }
@@ -182,7 +183,12 @@ fn differing<'a, 'b>(
     (ours, theirs)
 }
 
-fn edges(term: &[Pronounced], heard: &[&Pronounced]) -> [(&'static str, f32); 5] {
+/// Puts `new` in the place of the feature called `name`.
+pub(crate) fn replace(features: &mut [Feature], name: &str, new: Feature) {
+    *features.iter_mut().find(|(known, _)| *known == name).expect("there is such a feature") = new;
+}
+
+fn edges(term: &[Pronounced], heard: &[&Pronounced]) -> [(&'static str, Feature); 5] {
     let (first, last) = (heard[0], heard[heard.len() - 1]);
     let has_stray_grammar = |word: &Pronounced, own: &Pronounced| {
         let odd = Marks::GRAMMAR | Marks::NOT_NOUN;
@@ -198,16 +204,33 @@ fn edges(term: &[Pronounced], heard: &[&Pronounced]) -> [(&'static str, f32); 5]
     } else {
         0.0
     };
+    let is_stray = has_stray_grammar(first, &term[0]) || has_stray_grammar(last, &term[term.len() - 1]);
+    let has_break = phrases(&mut heard.iter().copied()) > phrases(&mut term.iter());
     [
-        ("starts inside a phrase", first.is(Marks::INSIDE).into()),
-        ("ends inside a phrase", ending),
-        (
-            "stray particle or verb",
-            (has_stray_grammar(first, &term[0]) || has_stray_grammar(last, &term[term.len() - 1])).into(),
-        ),
-        ("extra break", (phrases(&mut heard.iter().copied()) > phrases(&mut term.iter())).into()),
-        ("odd word", heard.iter().any(|word| word.is(Marks::UNKNOWN | Marks::NAME)).into()),
+        ("same words", ("starts inside a phrase", first.is(Marks::INSIDE).into())),
+        ("missing words", ("ends inside a phrase", ending)),
+        ("inflected", ("stray particle or verb", is_stray.into())),
+        ("agreeing words' commonness", ("extra break", has_break.into())),
+        ("same name", ("odd word", heard.iter().any(|word| word.is(Marks::UNKNOWN | Marks::NAME)).into())),
     ]
+}
+
+/// Whether the term or the words `heard` only write down how the other is said: kana for the
+/// kanji of whole words, or the names of letters for initials.
+fn spells_sound(form: &Form, heard: &[&Pronounced], sound_errors: f32) -> bool {
+    let is_initials =
+        |word: &Pronounced| word.text.len() > 2 && word.text.is_ascii() && !word.is(Marks::NUMBER);
+    let is_kana = |word: &Pronounced| word.text.chars().all(|it| matches!(it, 'ぁ'..='ゖ' | 'ー'));
+    let is_whole = heard.len() == 1 && !heard[0].is(Marks::GRAMMAR) && heard[0].text.contains(is_kanji);
+    match form.tongue {
+        Tongue::English | Tongue::Other => false,
+        _ if matches!(heard, [only] if is_initials(only))
+            != matches!(&form.words[..], [only] if is_initials(only)) =>
+        {
+            sound_errors <= SAME_SOUND
+        }
+        _ => sound_errors == 0.0 && is_whole && form.words.iter().all(is_kana),
+    }
 }
 
 fn has_other_kanji(term: &Pronounced, heard: &Pronounced) -> bool {

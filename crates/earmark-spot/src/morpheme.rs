@@ -5,7 +5,8 @@ use std::ops::Range;
 use earmark_lattice::is_unspaced;
 use unicode_normalization::char::is_combining_mark;
 
-use crate::english::fold;
+use crate::fold::fold;
+use crate::numerals::CURRENCIES;
 use crate::pronounced::Marks;
 
 /// Longer words in capitals are not said letter by letter.
@@ -30,7 +31,10 @@ impl Morpheme {
 
 /// Whether `character` is said, and is not punctuation.
 pub(crate) fn is_said(character: char) -> bool {
-    character.is_alphanumeric() || is_combining_mark(character) || "%％".contains(character)
+    character.is_alphanumeric()
+        || is_combining_mark(character)
+        || "%％＄￥￦".contains(character)
+        || CURRENCIES.contains(&character)
 }
 
 /// What is compared of `text`: no punctuation, and one case, width and kind of kana.

@@ -1,9 +1,11 @@
 //! Numbers as Japanese and Korean say them, in myriads: 25,000 is 二万五千 and 이만오천.
 
-use crate::english::fold;
+use crate::fold::fold;
 
 /// Longer runs of digits are codes, read digit by digit.
 const MOST_DIGITS: usize = 16;
+
+pub(crate) const CURRENCIES: [char; 5] = ['$', '¥', '₩', '€', '£'];
 
 pub(crate) struct Numerals {
     pub digits: [char; 10],
@@ -12,11 +14,25 @@ pub(crate) struct Numerals {
     /// Ten thousand, and its square and cube.
     pub myriads: [char; 3],
     pub point: char,
+    /// The names of each of [`CURRENCIES`], between spaces.
+    pub money: [&'static str; 5],
 }
 
 impl Numerals {
     pub fn is_multiplier(&self, character: char) -> bool {
         self.tens.contains(&character) || self.myriads.contains(&character)
+    }
+
+    /// `term`, and if it has a sum such as "$150", each way of saying that with the currency's name.
+    pub fn with_money_named(&self, term: &str) -> Vec<String> {
+        let mut ways = vec![term.to_owned()];
+        for (sign, names) in CURRENCIES.into_iter().zip(self.money) {
+            let Some((before, rest)) = term.split_once(sign) else { continue };
+            let is_in_sum = |it: char| it.is_ascii_digit() || ",.".contains(it) || self.is_multiplier(it);
+            let (sum, after) = rest.split_at(rest.find(|it| !is_in_sum(it)).unwrap_or(rest.len()));
+            ways.extend(names.split(' ').map(|name| format!("{before}{sum} {name}{after}")));
+        }
+        ways
     }
 
     /// The one way in which this number is said, however it mixes digits and numerals; nothing, if it is no number.
@@ -25,6 +41,14 @@ impl Numerals {
         let Some((whole, rest)) = written.trim_matches('.').split_once('.') else {
             return self.say_whole(written.trim_matches('.'));
         };
+        // 2.5万 is said as 二万五千.
+        let (digits, myriad) =
+            rest.split_at(rest.find(|it: char| !it.is_ascii_digit()).unwrap_or(rest.len()));
+        if let Some(power) = self.myriads.iter().position(|it| myriad == it.to_string()).map(|at| 4 * at + 4)
+            && digits.len() <= power
+        {
+            return self.say_whole(format!("{whole}{digits:0<power$}").trim_start_matches('0'));
+        }
         let fraction = rest
             .chars()
             .map(|c| self.digit(c).map_or(if c == '.' { self.point } else { c }, |d| self.digits[d]));
@@ -81,7 +105,7 @@ mod tests {
     #[test]
     fn a_number_is_said_one_way_however_it_is_written() {
         let cases = [
-            ("25,000 2万5000 ２万５千 二万五千", "二万五千"),
+            ("25,000 2万5000 ２万５千 2.5万 二万五千", "二万五千"),
             ("2024 二〇二四 2千24", "二千二十四"),
             ("1000 一千 千", "千"),
             ("100010000 1億1万", "一億一万"),

@@ -119,11 +119,19 @@ impl Tongue {
 
     /// The ways in which a typed `term` is said, as words. English is not read this way.
     pub(crate) fn readings(self, term: &str) -> Vec<Vec<Pronounced>> {
-        let term = english::fold(term);
+        let term = crate::fold::fold(term);
         let texts = match self {
-            Self::Korean => korean::other_writings(&term),
+            Self::Korean => korean::NUMERALS
+                .with_money_named(&term)
+                .iter()
+                .flat_map(|way| korean::other_writings(way))
+                .collect(),
             // Spaces are not written in Japanese, and would mislead the dictionary.
-            Self::Japanese if !term.is_ascii() => vec![term.split_whitespace().collect()],
+            Self::Japanese => {
+                let unspaced =
+                    |way: String| if way.is_ascii() { way } else { way.split_whitespace().collect() };
+                japanese::NUMERALS.with_money_named(&term).into_iter().map(unspaced).collect()
+            }
             _ => vec![term],
         };
         let read = |phrase: &str| -> Vec<_> {

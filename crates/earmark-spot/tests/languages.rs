@@ -1,7 +1,7 @@
 //! Japanese, Korean and the other languages, on made-up lattices whose tokens split characters.
 
 use earmark_lattice::{Block, synthetic};
-use earmark_spot::{Hit, Spotter, Terms, Transcriber};
+use earmark_spot::{Aliases, Hit, Keyword, Query, Spotter, Terms, Transcriber};
 use unicode_normalization::UnicodeNormalization;
 
 fn hits(term: &str, blocks: &[Block]) -> Vec<Hit> {
@@ -29,6 +29,8 @@ fn japanese_scripts_and_widths_meet() {
             ("子供", "公園で子どもが遊ぶ", "子ども"),
             ("林檎", "赤いリンゴを買う", "リンゴ"),
             ("とうきょう", "明日は東京に行く", "東京"),
+            ("こうえん", "東京都の公園で講演を聞いた", "公園/講演"),
+            ("トヨタ", "きのうトヨタ自動車は", "トヨタ"),
             ("ﾃﾚﾋﾞ", "テレビを見る", "テレビ"),
             ("ＮＨＫ", "以上NHKでした", "NHK"),
             ("コンピューター", "新しいコンピュータを使う", "コンピュータ"),
@@ -46,15 +48,19 @@ fn japanese_keeps_to_whole_words() {
             ("東京", "東京都の人口", "東京"),
             ("バイデン", "ジョー・バイデン大統領は", "バイデン"),
             ("新聞", "朝日新聞によると", "新聞"),
+            ("ウォン", "スイッチをオンにする", ""),
+            ("任天堂（ゲーム）", "新しいゲームを買う", ""),
             ("イラン", "スリランカとミランの話", ""),
             ("公園", "教授の講演を聞いた", ""),
+            ("階段", "大統領と[会|対:0.45]談しました", ""),
         ],
     );
 }
 
 #[test]
 fn a_name_is_found_by_the_reading_that_is_given_for_it() {
-    for term in ["東海林 = しょうじ", "東海林＝ショウジ", "東海林（しょうじ）"] {
+    for term in ["東海林 = しょうじ", "東海林＝ショウジ", "東海林（しょうじ）", "東海林【しょうじ】"]
+    {
         check("ja", &[(term, "監督の庄司さんは", "庄司"), (term, "監督の東海林さんは", "東海林")]);
     }
 }
@@ -79,6 +85,8 @@ fn korean_ignores_spacing_and_composition_but_not_prefixes() {
             ("한국 은행", "오늘 한국은행이 발표했다", "한국은행"),
             ("기술", "인공지능기술을 개발했다", "기술"),
             (&"대통령".nfd().collect::<String>(), "대통령이 말했다", "대통령"),
+            ("산", "여러분은 산이라고 하면", "산"),
+            ("지디피", "올해 GDP는", "GDP"),
             ("소리", "목소리가 크다", ""),
             ("정부", "새로운 정보를 얻었다", ""),
         ],
@@ -105,6 +113,9 @@ fn numbers_meet_however_they_are_written() {
             ("25000円", "値段は2万5000円です", "2万5000円"),
             ("２０２４年", "二〇二四年の選挙", "二〇二四年"),
             ("3パーセント", "およそ3%上がった", "3%"),
+            ("3時", "午後3時半に", "3時"),
+            ("1.2億円", "およそ1億2000万円の", "1億2000万円"),
+            ("$150", "1ドル150円と150ドルの", "150ドル"),
             ("3人", "23人が参加した", ""),
             ("30人", "40人が参加した", ""),
         ],
@@ -118,8 +129,14 @@ fn numbers_meet_however_they_are_written() {
             ("스무 살", "그는 20살에 떠났다", "20살"),
             ("15,000원", "값은 1만 5천 원이다", "1만 5천 원"),
             ("만 원", "값은 10,000원이다", "10,000원"),
+            ("만원", "값은 2만 원이다", ""),
             ("5천 원", "값은 1만 5천 원이다", ""),
             ("30명", "학생 40명이 왔다", ""),
+            ("3년", "이천삼년에 시작했다", ""),
+            ("제21조", "헌법 제21조 1항은", "제21조"),
+            ("백신", "코로나19백신을 맞았다", "백신"),
+            ("사건", "사고가 4건 있었다", ""),
+            ("세대", "차량 3대가 부딪혔다", ""),
         ],
     );
 }
@@ -156,6 +173,17 @@ fn a_recording_may_change_language_and_hits_keep_whole_characters() {
             .all(|pair| pair[0].span.start < pair[0].span.end && pair[0].span.end <= pair[1].span.start)
     );
     assert!(words.iter().any(|word| word.text == "大統領" && word.span == found[2].span));
+}
+
+#[test]
+fn a_query_may_be_typed_without_leaving_japanese() {
+    let query =
+        Query::parse("（東海林（しょうじ）ORバイデン）　NEAR／３０秒　「日本　銀行」", &Aliases::default())
+            .unwrap();
+    assert_eq!(
+        query.keywords().iter().map(Keyword::label).collect::<Vec<_>>(),
+        ["東海林（しょうじ）", "バイデン", "日本 銀行"]
+    );
 }
 
 #[test]

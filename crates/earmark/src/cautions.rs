@@ -5,7 +5,8 @@ use earmark_engine::{Language, Terms, Tongue};
 const MOST_TERMS_NAMED: usize = 10;
 
 fn named(labels: &[&str]) -> Option<String> {
-    let mut named: Vec<_> = labels.iter().take(MOST_TERMS_NAMED).map(|label| format!("{label:?}")).collect();
+    let mut named: Vec<_> =
+        labels.iter().take(MOST_TERMS_NAMED).map(|label| format!("\"{label}\"")).collect();
     if labels.len() > named.len() {
         named.push(format!("and {} more", labels.len() - named.len()));
     }
@@ -21,8 +22,7 @@ pub fn about_short_terms(terms: &Terms) -> Option<String> {
 pub fn about_script(terms: &Terms, language: &Language, place: &str) -> Option<String> {
     let foreign = named(&terms.foreign_to(language.code()))?;
     Some(format!(
-        "{language} is spoken in {place}, and a term in another script cannot match it; add an alias that is written \
-         as {language} is to: {foreign}"
+        "{language} was heard in {place}, where a term in another script seldom matches; give it an alias in {language}: {foreign}"
     ))
 }
 

@@ -7,6 +7,7 @@ use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::{Offset, TimeZone};
 use jiff::{SignedDuration, Timestamp, ToSpan};
 use regex_lite::Regex;
+use unicode_normalization::UnicodeNormalization;
 
 use super::Aired;
 use crate::Error;
@@ -110,7 +111,7 @@ impl FromStr for Moment {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let lower = text.trim().to_lowercase();
+        let lower = with_plain_clock(&text.trim().nfkc().collect::<String>().to_lowercase());
         let found = match &*lower {
             "now" => Some(Self::Instant(Timestamp::now(), None)),
             "today" => Some(Self::DaysAgo(0)),
@@ -129,6 +130,20 @@ impl FromStr for Moment {
             })
         })
     }
+}
+
+/// `text` with a Japanese or Korean time of day, such as 午後6時30分 or 오후 6시, as 6:30 pm.
+fn with_plain_clock(text: &str) -> String {
+    static CLOCK: LazyLock<Regex> = LazyLock::new(|| {
+        let clock = r" *(?:(午前|오전)|(午後|오후))? *(\d\d?)[時시](?: *(\d\d?)[分분])?(?: *(\d\d?)[秒초])?$";
+        Regex::new(clock).expect("the pattern is valid")
+    });
+    let plain = |parts: &regex_lite::Captures| {
+        let [hour, minute, second] = [3, 4, 5].map(|part| parts.get(part).map_or("", |it| it.as_str()));
+        let half = parts.get(1).map(|_| " am").or(parts.get(2).map(|_| " pm")).unwrap_or_default();
+        format!(" {hour}:{minute:0>2}:{second:0>2}{half}")
+    };
+    CLOCK.replace(text, plain).into_owned()
 }
 
 fn ago(text: &str) -> Option<Moment> {
@@ -206,12 +221,21 @@ mod tests {
             "2021年3月4日",
             "2021년 3월 4일",
             "2021. 3. 4.",
+            "２０２１／３／４",
         ];
         for date in dates {
             assert_eq!(in_tokyo(date).unwrap(), "2021-03-04", "{date}");
-            for clock in
-                [" 18:30", "T18:30:00", "T183000", " 6:30 PM", ", 6:30p.m.", "T09:30Z", " 04:30 -05:00"]
-            {
+            for clock in [
+                " 18:30",
+                " 18時30分",
+                " 오후 6시 30분",
+                "T18:30:00",
+                "T183000",
+                " 6:30 PM",
+                ", 6:30p.m.",
+                "T09:30Z",
+                " 04:30 -05:00",
+            ] {
                 assert_eq!(
                     in_tokyo(&format!("{date}{clock}")).unwrap(),
                     "2021-03-04T18:30:00",

@@ -9,7 +9,7 @@ use earmark_lattice::Slot;
 
 use super::decoder::Memory;
 use super::encoder::FRAME;
-use super::timing::Gaze;
+use super::timing::{Gaze, SHORTEST_GAP};
 use super::writing::Writing;
 use super::{LanguageChoice, Whisper};
 
@@ -17,7 +17,7 @@ use super::{LanguageChoice, Whisper};
 const MOST_ROUNDS: usize = 3;
 
 /// Up to 30 s of audio that has been through the encoder.
-pub struct Passage {
+pub struct Encoded {
     samples: Vec<f32>,
     memory: Memory,
     choice: LanguageChoice,
@@ -25,57 +25,73 @@ pub struct Passage {
 
 /// One token.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Spoken {
+pub struct TimedToken {
     /// The samples of its passage in which it was spoken. Tokens are in order, and none is empty.
     pub samples: Range<usize>,
     /// The token and its rivals. It has no span yet.
     pub slot: Slot,
 }
 
-/// What was heard in a [`Passage`].
+/// What was heard in a [`Encoded`].
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Hearing {
     /// The language that it was written in.
     pub language: Arc<str>,
     /// None, if nobody speaks.
-    pub tokens: Vec<Spoken>,
+    pub tokens: Vec<TimedToken>,
     /// Samples that seem to be speech, and that no try made out.
     pub lost: Vec<Range<usize>>,
 }
 
+/// What one window of a round is of.
+struct Place {
+    passage: usize,
+    samples: Range<usize>,
+    /// Whether speech here would be lost if nothing came of it. A mere gap between words may be empty.
+    has_failed: bool,
+}
+
 impl Whisper {
     /// Runs the encoder on up to 30 s of 16 kHz `samples`, which are not empty. This is most of the work.
-    pub fn encode(&self, samples: &[f32], choice: LanguageChoice) -> Passage {
-        Passage { samples: samples.to_vec(), memory: self.remember(samples), choice }
+    pub fn encode(&self, samples: &[f32], choice: LanguageChoice) -> Encoded {
+        Encoded { samples: samples.to_vec(), memory: self.remember(samples), choice }
     }
 
     /// Decodes `passages` together, which is faster than one by one and gives the same.
-    pub fn hear(&self, passages: Vec<Passage>) -> Vec<Hearing> {
+    pub fn hear(&self, passages: Vec<Encoded>) -> Vec<Hearing> {
         let (audio, mut windows): (Vec<_>, Vec<_>) =
             passages.into_iter().map(|it| (it.samples, (it.memory, it.choice))).unzip();
         let mut hearings = vec![Hearing::default(); audio.len()];
-        // For each window, its passage and its samples there.
-        let mut places: Vec<_> = audio.iter().map(|samples| 0..samples.len()).enumerate().collect();
+        let whole = |(passage, samples): (usize, &Vec<f32>)| Place {
+            passage,
+            samples: 0..samples.len(),
+            has_failed: true,
+        };
+        let mut places: Vec<_> = audio.iter().enumerate().map(whole).collect();
         for round in 1..=MOST_ROUNDS {
             let mut again = Vec::new();
-            for ((passage, samples), writing) in places.into_iter().zip(self.write(windows.into_iter())) {
+            for (Place { passage, samples, has_failed }, writing) in
+                places.into_iter().zip(self.write(windows.into_iter()))
+            {
                 let hearing = &mut hearings[passage];
                 hearing.language = writing.language.clone();
                 let (is_speech, was_stopped) = (writing.is_plainly_speech(), writing.was_stopped);
                 let (tokens, mut gaps) = place(writing, &samples);
-                let has_failed = is_speech && (was_stopped || tokens.is_empty());
-                if tokens.is_empty() {
-                    gaps = if is_speech { halves(&samples) } else { Vec::new() };
+                let has_failed = is_speech && (was_stopped || (has_failed && tokens.is_empty()));
+                if tokens.is_empty() && is_speech {
+                    gaps = halves(&samples);
+                    let is_last_try = gaps.is_empty() && samples.len() >= SHORTEST_GAP * FRAME;
+                    hearing.lost.extend(Some(samples).filter(|_| has_failed && is_last_try));
                 }
                 hearing.tokens.extend(tokens);
                 match round {
                     MOST_ROUNDS => hearing.lost.extend(gaps.into_iter().filter(|_| has_failed)),
-                    _ => again.extend(gaps.into_iter().map(|gap| (passage, gap))),
+                    _ => again.extend(gaps.into_iter().map(|samples| Place { passage, samples, has_failed })),
                 }
             }
-            let encode = |(passage, gap): &(usize, Range<usize>)| {
+            let encode = |Place { passage, samples, .. }: &Place| {
                 (
-                    self.remember(&audio[*passage][gap.clone()]),
+                    self.remember(&audio[*passage][samples.clone()]),
                     LanguageChoice::Fixed(hearings[*passage].language.clone()),
                 )
             };
@@ -87,7 +103,7 @@ impl Whisper {
 }
 
 /// The tokens of `writing`, which is of `samples`, that were really heard; and the gaps between them.
-fn place(mut writing: Writing, samples: &Range<usize>) -> (Vec<Spoken>, Vec<Range<usize>>) {
+fn place(mut writing: Writing, samples: &Range<usize>) -> (Vec<TimedToken>, Vec<Range<usize>>) {
     let frames = samples.len().div_ceil(FRAME);
     let mut peaks = Gaze { steps: &writing.attention, runs: &writing.memory.runs, frames }.peaks();
     let are_heard = writing.are_heard(&peaks);
@@ -102,7 +118,7 @@ fn place(mut writing: Writing, samples: &Range<usize>) -> (Vec<Spoken>, Vec<Rang
     let at = |frames: Range<usize>| {
         samples.start + frames.start * FRAME..samples.end.min(samples.start + frames.end * FRAME)
     };
-    let spoken = |(frames, slot)| Spoken { samples: at(frames), slot };
+    let spoken = |(frames, slot)| TimedToken { samples: at(frames), slot };
     (
         gaze.align(&gaps).into_iter().zip(writing.slots).map(spoken).collect(),
         gaps.into_iter().map(at).collect(),
@@ -122,16 +138,16 @@ fn halves(samples: &Range<usize>) -> Vec<Range<usize>> {
 }
 
 /// Sorts the tokens of all rounds, and gives each at least 10 ms of its own.
-fn put_in_order(tokens: &mut [Spoken]) {
+fn put_in_order(tokens: &mut [TimedToken]) {
     tokens.sort_by_key(|token| token.samples.start);
     let mut next = usize::MAX;
-    for Spoken { samples, .. } in tokens.iter_mut().rev() {
+    for TimedToken { samples, .. } in tokens.iter_mut().rev() {
         samples.start = samples.start.min(next.saturating_sub(HOP));
         samples.end = samples.end.min(next);
         next = samples.start;
     }
     let mut taken = 0;
-    for Spoken { samples, .. } in tokens {
+    for TimedToken { samples, .. } in tokens {
         samples.start = samples.start.max(taken);
         samples.end = samples.end.max(samples.start + HOP);
         taken = samples.end;

@@ -15,7 +15,6 @@ pub(crate) use lexicon::{is_function_word, is_pronoun};
 pub(crate) use numbers::{continues_number, is_number_word, trailing_number};
 pub(crate) use reading::{Said, first_reading, number_edges, readings};
 pub(crate) use sounds::{LETTER_COSTS, PHONE_COSTS, is_vowel};
-pub(crate) use tokens::fold;
 
 /// Whether `word` is in `list`, whose words are separated by white space.
 fn listed(list: &str, word: &str) -> bool {

@@ -2,8 +2,9 @@
 
 use super::lexicon::{is_function_word, zipf};
 use super::spelling::other_spellings;
-use super::tokens::{CURRENCIES, Token, fold, tokenise};
+use super::tokens::{CURRENCIES, Token, tokenise};
 use super::{listed, numbers, plurals};
+use crate::fold::fold;
 
 /// The readings kept for one text. Every number and abbreviation in it multiplies them.
 const MOST_READINGS: usize = 24;

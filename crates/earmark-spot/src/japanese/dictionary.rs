@@ -72,6 +72,7 @@ pub(crate) fn divide(phrase: &str) -> Vec<Morpheme> {
     let mut words = Vec::<Morpheme>::new();
     for (&(start, id), end) in starts.iter().zip(ends) {
         let word = describe(phrase, start, end, id);
+        let joint = joint_in(&phrase[start..end]).unwrap_or(0);
         let is_separator = matches!(&phrase[start..end], "," | "." | "，" | "．")
             && phrase[end..].starts_with(char::is_numeric);
         match words.last_mut().filter(|last| last.marks.contains(Marks::NUMBER)) {
@@ -79,6 +80,11 @@ pub(crate) fn divide(phrase: &str) -> Vec<Morpheme> {
                 (number.bytes.end, number.reading) = (end, String::new());
             }
             _ if word.marks.contains(Marks::UNKNOWN) => words.extend(divide_loan(phrase, start..end)),
+            _ if joint > 0 => {
+                words.extend(
+                    [start..start + joint, start + joint..end].map(|bytes| describe_alone(phrase, bytes)),
+                );
+            }
             _ => words.push(word),
         }
     }
@@ -97,14 +103,37 @@ fn divide_loan(phrase: &str, bytes: Range<usize>) -> Vec<Morpheme> {
         before.ends_with(['・', '＝'])
             || (!text.contains('・') && starts_syllable && are_long && (is_word(before) || is_word(after)))
     };
-    let known = entries(text).min_by_key(|&(_, cost)| cost).map(|(word, _)| word);
-    match text.char_indices().skip(1).map(|(at, _)| at).find(may_part).filter(|_| known.is_none()) {
+    match text
+        .char_indices()
+        .skip(1)
+        .map(|(at, _)| at)
+        .find(may_part)
+        .filter(|_| entries(text).next().is_none())
+    {
         Some(at) => [bytes.start..bytes.start + at, bytes.start + at..bytes.end]
             .into_iter()
             .flat_map(|part| divide_loan(phrase, part))
             .collect(),
-        None => vec![describe(phrase, bytes.start, bytes.end, known.unwrap_or_default())],
+        None => vec![describe_alone(phrase, bytes)],
     }
+}
+
+/// Where one word of the dictionary is plainly two: トヨタ|自動車, 東京|タワー, 時|半.
+fn joint_in(word: &str) -> Option<usize> {
+    let is_loan = |part: &str| part.chars().count() > 2 && part.chars().all(|it| ('ァ'..='ー').contains(&it));
+    let is_joint = |&at: &usize| {
+        let (front, back) = word.split_at(at);
+        (is_loan(front) && back.starts_with(is_kanji))
+            || (front.ends_with(is_kanji) && is_loan(back))
+            || word == "時半"
+    };
+    word.char_indices().skip(1).map(|(at, _)| at).find(is_joint)
+}
+
+/// A part of a word, as its commonest entry has it.
+fn describe_alone(phrase: &str, bytes: Range<usize>) -> Morpheme {
+    let entry = entries(&phrase[bytes.clone()]).min_by_key(|&(_, cost)| cost);
+    describe(phrase, bytes.start, bytes.end, entry.map(|(word, _)| word).unwrap_or_default())
 }
 
 fn describe(phrase: &str, start: usize, end: usize, id: WordId) -> Morpheme {

@@ -31,9 +31,11 @@ pub(crate) static COSTS: LazyLock<Costs> = LazyLock::new(|| Costs::new(
 
 /// The phones of the kana in `text`. Other characters get symbols that stand in for them.
 pub(crate) fn phones(text: &str) -> Vec<u8> {
-    let mut phones = Vec::new();
-    for character in text.chars().map(hiragana) {
+    let (mut phones, mut characters) = (Vec::new(), text.chars().map(hiragana).peekable());
+    while let Some(character) = characters.next() {
         match character {
+            'う' if matches!(characters.peek(), Some('ぁ' | 'ぃ' | 'ぇ' | 'ぉ')) => phones.extend(b"wu"),
+            'い' if characters.peek() == Some(&'ぇ') => phones.extend(b"yi"),
             'ぁ'..='ゖ' => phones.extend(KANA[character as usize - 'ぁ' as usize].bytes()),
             'ー' => phones.push(b'_'),
             _ if character.is_ascii() => phones.push(character as u8),
@@ -69,6 +71,7 @@ mod tests {
             ("せんせい センセー", "seNse_"),
             ("ゔぁっじゅ バッヂュ", "baQJu"),
             ("ゖん", "gaN"),
+            ("ノルウェー", "noruwe_"),
         ];
         for (ways, expected) in cases {
             ways.split(' ').for_each(|way| assert_eq!(phones(way), expected.as_bytes(), "{way}"));

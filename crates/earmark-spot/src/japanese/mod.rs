@@ -15,6 +15,7 @@ pub(crate) const NUMERALS: Numerals = Numerals {
     tens: ['十', '百', '千'],
     myriads: ['万', '億', '兆'],
     point: '点',
+    money: ["ドル", "円", "ウォン", "ユーロ", "ポンド"],
 };
 const LETTER_NAMES: &str = "えー びー しー でぃー いー えふ じー えいち あい じぇー けー える えむ えぬ おー ぴー きゅー \
     あーる えす てぃー ゆー ぶい だぶりゅー えっくす わい ぜっと";
@@ -44,6 +45,9 @@ pub(crate) fn pronounce(text: &str, reading: &str, marks: Marks) -> (String, Vec
 /// `text` with each kanji as it is most often read in compounds.
 fn in_compounds(text: &str) -> String {
     let read = |character: char| match character {
+        '一' => "いち".to_owned(),
+        '八' => "はち".to_owned(),
+        '万' => "まん".to_owned(),
         '四' => "よん".to_owned(),
         '七' => "なな".to_owned(),
         _ => table::find(KANJI, character.encode_utf8(&mut [0; 4])).map_or(character.into(), str::to_owned),

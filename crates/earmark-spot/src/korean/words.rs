@@ -17,8 +17,8 @@ const LONGEST_WORD: usize = 8;
 const SYLLABLE: usize = 3;
 /// What follows a noun, whatever else the dictionary could make of the whole: particles that come
 /// last, and those that may have more after them.
-const LAST_PARTICLES: &str = "은 는 이 가 을 를 의 도 나 요 야 이다 입니다 이지 이고 라는";
-const PARTICLES: &str = "에 만 과 와 로 께 랑 으로 에서 에게 부터 까지 보다 처럼 마저 조차 이나 이랑 하고 라고 로서 로써 들 님 씨 측";
+const LAST_PARTICLES: &str = "은 는 이 가 을 를 의 도 나 요 야 이다 입니다 이지 이고 라는 이라는 이란 이며";
+const PARTICLES: &str = "에 만 과 와 로 께 랑 으로 에서 에게 부터 까지 보다 처럼 마저 조차 이나 이랑 하고 라고 이라고 로서 로써 들 님 씨 측";
 /// The first syllables of what makes another word of a noun.
 const SUFFIXES: &str = "적성화상장하한할했합해되된될됐됩돼인일였";
 
@@ -56,7 +56,9 @@ pub(crate) fn divide(phrase: &str) -> Vec<Morpheme> {
         };
         let is_in_number = |at: usize, it: char| {
             it.is_numeric()
-                || NUMERALS.is_multiplier(it)
+                || NUMERALS.myriads.contains(&it)
+                // 19백신 is a vaccine, not 1,900.
+                || (NUMERALS.tens.contains(&it) && rest[..at].chars().rev().take_while(|it| it.is_numeric()).count() == 1)
                 || (".,".contains(it) && rest[at + 1..].starts_with(char::is_numeric))
         };
         let (bytes, marks, zipf) = match first {
@@ -119,7 +121,7 @@ fn divide_hangul(phrase: &str, bytes: Range<usize>, follows_word: bool) -> Vec<M
         // Whatever the cheapest reading, a noun may end before a particle, and may begin a verb: 말씀드리다.
         let may_end_noun = |at: usize| {
             let rest = &text[at * SYLLABLE..];
-            ((at > 1 || is_unit(&text[..SYLLABLE])) && are_particles(rest, 3))
+            ((at > 1 || rest.len() > 2 * SYLLABLE || is_unit(&text[..SYLLABLE])) && are_particles(rest, 3))
                 || ((kind == Kind::Other || starts_grammar(rest)) && ends_noun(at))
         };
         let cuts = (syllables.start + 1..syllables.end).filter(|&at| is_joint(at) || may_end_noun(at));

@@ -51,7 +51,7 @@ impl Query {
     /// Reads a query, whose terms get their saved `aliases`. An error's last lines point to the place.
     pub fn parse(text: &str, aliases: &Aliases) -> Result<Self, Error> {
         let (keywords, root) = parser::parse(text, aliases)?;
-        let is_lone_with_aliases = matches!(root, Node::Term(_)) && text.contains(['=', '＝']);
+        let is_lone_with_aliases = matches!(root, Node::Term(_)) && !Aliases::split(text).1.is_empty();
         Ok(Self {
             text: if is_lone_with_aliases { keywords[0].label() } else { text.trim() }.into(),
             keywords,
@@ -91,8 +91,9 @@ impl Query {
 
     /// Whether it is one unquoted phrase that holds "and", "or" or a comma, so that its writer may have meant several terms.
     pub fn looks_like_several(&self) -> bool {
-        let has_operator =
-            [" and ", " or ", " & ", " + "].iter().any(|word| self.text.to_lowercase().contains(word));
+        let has_operator = [" and ", " or ", " & ", " + ", "\u{3000}"]
+            .iter()
+            .any(|word| self.text.to_lowercase().contains(word));
         self.is_one_term()
             && *self.text == *self.keywords[0].label()
             && (has_operator || self.keywords[0].looks_like_a_list())

@@ -3,10 +3,12 @@
 use std::iter::Peekable;
 use std::ops::Range;
 
+use earmark_lattice::is_unspaced;
 use unicode_width::UnicodeWidthChar;
 
 use super::{Node, Operator};
-use crate::english::fold;
+use crate::fold::fold;
+use crate::keyword::bracketed_reading;
 use crate::{Aliases, Error, Keyword};
 
 /// In characters.
@@ -76,8 +78,7 @@ fn tokens(text: &str) -> Result<Vec<Token>, Fault> {
                 (Kind::Quoted, place(at + quote.len()))
             }
             _ => {
-                let ends_word = |c: char| c.is_whitespace() || "()（）".contains(c) || QUOTES.contains(&c);
-                let word = &rest[..rest.find(ends_word).unwrap_or(rest.len())];
+                let word = &rest[..word_length(rest)];
                 (kind_of(word).map_err(|problem| (place(word.len()), problem))?, place(word.len()))
             }
         };
@@ -99,11 +100,33 @@ fn tokens(text: &str) -> Result<Vec<Token>, Fault> {
     Ok(tokens)
 }
 
+/// In bytes. A word keeps a reading in brackets, and needs no space before an operator: 岸田ORバイデン.
+fn word_length(text: &str) -> usize {
+    let ends_word = |c: char| c.is_whitespace() || "()（）".contains(c) || QUOTES.contains(&c);
+    let mut length = text.find(ends_word).unwrap_or(text.len());
+    if text[length..].starts_with(['(', '（'])
+        && let Some((at, bracket)) = text.match_indices([')', '）']).next()
+        && text[..length].ends_with(is_unspaced)
+        && bracketed_reading(&text[..at + bracket.len()]).is_some()
+    {
+        length = at + bracket.len();
+    }
+    let operator_end = |(at, operator): (usize, &str)| {
+        let is_between = (at == 0 || text[..at].ends_with(is_unspaced))
+            && text[at + operator.len()..].starts_with(is_unspaced);
+        is_between.then_some(if at == 0 { operator.len() } else { at })
+    };
+    let operators =
+        ["AND", "OR", "NOT"].into_iter().flat_map(|operator| text[..length].match_indices(operator));
+    operators.filter_map(operator_end).min().unwrap_or(length)
+}
+
 fn kind_of(word: &str) -> Result<Kind, String> {
+    let word = &*fold(word);
     let distance =
         word.split_once('/').filter(|(name, _)| name.eq_ignore_ascii_case("near")).map(|parts| parts.1);
     let needs_time = || "NEAR needs a time with its unit, as in NEAR/30s or NEAR/2m".to_owned();
-    Ok(Kind::Operator(match (&*fold(word), distance) {
+    Ok(Kind::Operator(match (word, distance) {
         ("OR", _) => Operator::Or,
         ("AND", _) => Operator::And,
         ("NOT", _) => Operator::Not,

@@ -22,7 +22,7 @@ fn japanese_is_detected_and_found_at_its_own_times() {
         assert!((hit["start"].as_f64().unwrap() - start).abs() < 0.4, "{hit}");
     }
     assert!(
-        run.code == 0 && run.err.contains("Japanese is spoken in ja.opus") && run.err.contains("\"weather\""),
+        run.code == 0 && run.err.contains("Japanese was heard in ja.opus") && run.err.contains("\"weather\""),
         "{run:?}"
     );
 }
@@ -49,7 +49,7 @@ fn a_programme_is_followed_from_language_to_language_and_searched_in_each() {
         (desk.run(&format!("search {terms}")), desk.run(&format!("spot mixed.wav ja.opus {terms}")));
     assert_eq!(found.column("language"), ["ja", "en", "ja", "ja"], "{found:?}");
     assert_eq!(found.column("context"), spotted.column("context"));
-    for note in ["English is spoken in 1 of 2 recordings", "Japanese is spoken in 2 of 2 recordings"] {
+    for note in ["English was heard in 1 of 2 recordings", "Japanese is spoken in 2 of 2 recordings"] {
         assert!(found.err.contains(note), "{found:?}");
     }
     let subtitles = desk.run("transcript ja.opus --format srt").out;
@@ -59,6 +59,9 @@ fn a_programme_is_followed_from_language_to_language_and_searched_in_each() {
 #[test]
 fn speech_heard_in_the_wrong_language_is_not_no_hits() {
     desk().run("spot ja.opus -k Tokyo --language en").assert_fails_with("sounds like Japanese");
+    desk()
+        .run("spot ja.opus -k Tokyo --language en --detector absent")
+        .assert_fails_with("may not be English");
 }
 
 #[test]
