@@ -27,15 +27,26 @@ def main() -> None:
     samples = torch.frombuffer(bytearray(pcm), dtype=torch.int16)[: 16000 * 11]
     golden = {"samples": samples}
     for bands in (128, 80):
-        extractor = WhisperFeatureExtractor(feature_size=bands)
-        inputs = extractor(samples.numpy() / 32768, sampling_rate=16000, return_tensors="pt", return_attention_mask=True)
+        extractor = WhisperFeatureExtractor.from_pretrained(MODEL, feature_size=bands)
+        inputs = extractor(
+            samples.numpy() / 32768, sampling_rate=16000, return_tensors="pt", return_attention_mask=True
+        )
         golden[f"features{bands}"] = inputs["input_features"][0].T[FEATURE_FRAMES]
     model = WhisperForConditionalGeneration.from_pretrained(MODEL, attn_implementation="eager")
     with torch.no_grad():
-        written = model.generate(**inputs, language="ja", return_token_timestamps=True, return_dict_in_generate=True)
+        written = model.generate(
+            **inputs, language="ja", return_token_timestamps=True, return_dict_in_generate=True
+        )
         tokens, ends = written["sequences"][:, :-1], written["token_timestamps"][0, :-1]
-        likeliest = model(inputs["input_features"], decoder_input_ids=tokens).logits[0].log_softmax(-1).topk(RIVALS)
-    golden |= {"tokens": tokens[0].int(), "ends": ends, "rivals": likeliest.indices.int(), "log_probs": likeliest.values}
+        likeliest = (
+            model(inputs["input_features"], decoder_input_ids=tokens).logits[0].log_softmax(-1).topk(RIVALS)
+        )
+    golden |= {
+        "tokens": tokens[0].int(),
+        "ends": ends,
+        "rivals": likeliest.indices.int(),
+        "log_probs": likeliest.values,
+    }
     path = ROOT / "crates/earmark-models/tests/fixtures/whisper.safetensors"
     save_file({name: tensor.clone().contiguous() for name, tensor in golden.items()}, path)
 

@@ -68,7 +68,9 @@ def main(texts: Path, voice: str, out: Path) -> None:
 
     groups = {noun: group for *_, nouns in utterances for noun, group in nouns.items()}
     for _ in range(UNSPOKEN_SENTENCES):
-        unspoken = (noun for noun in speak(next(pool), voice, 4)[1] if all(noun not in u[3] for u in utterances))
+        unspoken = (
+            noun for noun in speak(next(pool), voice, 4)[1] if all(noun not in u[3] for u in utterances)
+        )
         groups.update(dict.fromkeys(unspoken, "absent"))
     terms = []
     for group, size in GROUP_SIZES.items():

@@ -58,7 +58,7 @@ impl Router<'_> {
                     self.shortfall.mishear(other, self.length(&piece.samples));
                 }
             }
-            return vec![self.hear(whole, LanguageChoice::Fixed(self.expected.clone()))];
+            return vec![self.hear(whole, LanguageChoice::Fixed(self.expected.clone()), &pieces)];
         }
         if pieces.iter().any(|piece| piece.verdict() == Verdict::English)
             && !self.models.is_whispered(ENGLISH)
@@ -75,7 +75,7 @@ impl Router<'_> {
 
     fn english_first(&mut self) -> Vec<Part> {
         let whole = 0..self.window.samples.len();
-        let english = self.hear(whole.clone(), LanguageChoice::Fixed(ENGLISH.into()));
+        let english = self.hear(whole.clone(), LanguageChoice::Fixed(ENGLISH.into()), &[]);
         let State::Heard(block) = &english.state else { return vec![english] };
         let others = self.foreign_stretches(&WordReader::read_all([block]));
         if self.models.fixed_language().is_some() {
@@ -133,7 +133,8 @@ impl Router<'_> {
     fn by_language(&mut self, samples: Range<usize>, pieces: &[Piece], otherwise: Arc<str>) -> Vec<Part> {
         let mut turns: Vec<(usize, &Arc<str>)> = Vec::new();
         for (at, piece) in pieces.iter().enumerate() {
-            let language = piece.language(PLAIN).filter(|language| self.models.is_whispered(language));
+            let least = if piece.verdict() == Verdict::English { 0.0 } else { PLAIN };
+            let language = piece.language(least).filter(|language| self.models.is_whispered(language));
             if let Some(language) =
                 language.filter(|language| turns.last().is_none_or(|last| last.1 != *language))
             {
@@ -141,23 +142,25 @@ impl Router<'_> {
             }
         }
         if turns.is_empty() {
-            return vec![self.hear(samples, LanguageChoice::Expected(otherwise))];
+            return vec![self.hear(samples, LanguageChoice::Expected(otherwise), pieces)];
         }
         let ends: Vec<_> = turns.iter().skip(1).map(|&(first, _)| first).chain([pieces.len()]).collect();
         let part = |((first, language), end): ((usize, &Arc<str>), usize)| {
             let samples = pieces[first].samples.start..pieces[end - 1].samples.end;
-            self.hear(samples, LanguageChoice::Expected(language.clone()))
+            self.hear(samples, LanguageChoice::Expected(language.clone()), &pieces[first..end])
         };
         turns.into_iter().zip(ends).map(part).collect()
     }
 
-    /// Parakeet is only given whole windows.
-    fn hear(&mut self, samples: Range<usize>, choice: LanguageChoice) -> Part {
-        let (LanguageChoice::Fixed(language) | LanguageChoice::Expected(language)) = &choice;
+    /// `pieces` are those of `samples`, if they were surveyed. Parakeet is only given whole windows.
+    fn hear(&mut self, samples: Range<usize>, choice: LanguageChoice, pieces: &[Piece]) -> Part {
+        let language = choice.code();
+        let has_speech = pieces.iter().any(|piece| piece.language(PLAIN) == Some(language));
         let state = match self.models.recogniser(language) {
             Ok(Recogniser::Parakeet(model)) => State::Heard(english_block(&model, self.window)),
             Ok(Recogniser::Whisper(model)) => {
-                let passage = Box::new(model.encode(&self.window.samples[samples.clone()], choice));
+                let passage =
+                    Box::new(model.encode(&self.window.samples[samples.clone()], choice, has_speech));
                 State::Encoded(model, passage)
             }
             Err(error) => {

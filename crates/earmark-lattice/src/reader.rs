@@ -16,7 +16,7 @@ const TAIL: Length = Length::from_millis(110);
 const LONGEST_SILENCE_IN_WORD: Length = Length::from_millis(2000);
 
 /// In a script without spaces, a pause this long ends a phrase, and so does this length in bytes.
-const PAUSE_BETWEEN_PHRASES: Length = Length::from_millis(100);
+const PAUSE_BETWEEN_PHRASES: Length = Length::from_millis(120);
 const LONGEST_PHRASE: usize = 240;
 
 /// Reads words from slots as they come. Its output does not depend on where blocks end. In a script

@@ -26,7 +26,10 @@ fn samples() -> Vec<f32> {
 
 fn hear(passages: &[&[f32]]) -> Vec<Hearing> {
     MODEL.hear(
-        passages.iter().map(|samples| MODEL.encode(samples, LanguageChoice::Fixed("ja".into()))).collect(),
+        passages
+            .iter()
+            .map(|samples| MODEL.encode(samples, LanguageChoice::Fixed("ja".into()), false))
+            .collect(),
     )
 }
 

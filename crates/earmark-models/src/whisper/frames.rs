@@ -64,16 +64,17 @@ impl Frames {
                         .for_each(|(sum, (a, b))| *sum += (a - b).abs());
                 }
                 factors.iter_mut().for_each(|sum: &mut f32| *sum = among as f32 / *sum);
-                let loss = |((ours, theirs), runs): ((&[f32], &[f32]), &[Range<usize>])| {
-                    let steps = ours
-                        .iter()
+                let distances = pairs().map(|(ours, theirs)| {
+                    ours.iter()
                         .zip(theirs)
                         .zip(&factors)
-                        .map(|((a, b), factor)| ((a - b) * factor).powi(2));
-                    steps.sum::<f32>() * (runs[0].len() * runs[1].len()) as f32
-                        / (runs[0].len() + runs[1].len()) as f32
-                };
-                pairs().zip(self.runs.windows(2)).map(loss).collect()
+                        .map(|((a, b), factor)| ((a - b) * factor).powi(2))
+                        .sum::<f32>()
+                });
+                let weights = self.runs.windows(2).map(|runs| {
+                    (runs[0].len() * runs[1].len()) as f32 / (runs[0].len() + runs[1].len()) as f32
+                });
+                distances.zip(weights).map(|(distance, weight)| distance * weight).collect()
             },
         )
     }

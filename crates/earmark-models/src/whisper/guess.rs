@@ -55,17 +55,36 @@ impl Guess {
 pub enum LanguageChoice {
     /// This one, whatever is spoken.
     Fixed(Arc<str>),
-    /// This one, unless the model clearly hears another.
+    /// This one, unless the model clearly hears another. That is never English, which `large-v3-turbo`
+    /// often guesses of clear Korean, and would then translate into.
     Expected(Arc<str>),
 }
 
 impl LanguageChoice {
+    /// The language that it names.
+    pub fn code(&self) -> &Arc<str> {
+        let (Self::Fixed(code) | Self::Expected(code)) = self;
+        code
+    }
+
     pub(super) fn choose(&self, guess: &Guess) -> Arc<str> {
-        match self {
-            Self::Expected(code) if guess.best().1 > LEAST_SHARE.max(LOYALTY * guess.of(code)) => {
-                guess.best().0.clone()
-            }
-            Self::Fixed(code) | Self::Expected(code) => code.clone(),
+        let (best, share) = guess.best();
+        let is_other = &**best != "en" && share > LEAST_SHARE.max(LOYALTY * guess.of(self.code()));
+        if is_other && matches!(self, Self::Expected(_)) { best } else { self.code() }.clone()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_expected_language_gives_way_to_a_clear_other_but_never_to_english() {
+        for (best, share, chosen) in [("ja", 0.95, "ja"), ("ja", 0.8, "ko"), ("en", 0.99, "ko")] {
+            let guess =
+                Guess { languages: vec![(best.into(), share), ("ko".into(), 1.0 - share)], no_speech: 0.0 };
+            assert_eq!(&*LanguageChoice::Expected("ko".into()).choose(&guess), chosen);
+            assert_eq!(&*LanguageChoice::Fixed("ko".into()).choose(&guess), "ko");
         }
     }
 }

@@ -21,6 +21,7 @@ pub struct Encoded {
     samples: Vec<f32>,
     memory: Memory,
     choice: LanguageChoice,
+    has_speech: bool,
 }
 
 /// One token.
@@ -53,12 +54,14 @@ struct Place {
 
 impl Whisper {
     /// Runs the encoder on up to 30 s of 16 kHz `samples`, which are not empty. This is most of the work.
-    pub fn encode(&self, samples: &[f32], choice: LanguageChoice) -> Encoded {
-        Encoded { samples: samples.to_vec(), memory: self.remember(samples), choice }
+    /// If a detector says that it `has_speech`, that counts for more than this model's own guess.
+    pub fn encode(&self, samples: &[f32], choice: LanguageChoice, has_speech: bool) -> Encoded {
+        Encoded { samples: samples.to_vec(), memory: self.remember(samples), choice, has_speech }
     }
 
     /// Decodes `passages` together, which is faster than one by one and gives the same.
     pub fn hear(&self, passages: Vec<Encoded>) -> Vec<Hearing> {
+        let have_speech: Vec<_> = passages.iter().map(|passage| passage.has_speech).collect();
         let (audio, mut windows): (Vec<_>, Vec<_>) =
             passages.into_iter().map(|it| (it.samples, (it.memory, it.choice))).unzip();
         let mut hearings = vec![Hearing::default(); audio.len()];
@@ -75,8 +78,9 @@ impl Whisper {
             {
                 let hearing = &mut hearings[passage];
                 hearing.language = writing.language.clone();
-                let (is_speech, was_stopped) = (writing.is_plainly_speech(), writing.was_stopped);
-                let (tokens, mut gaps) = place(writing, &samples);
+                let is_speech = writing.is_plainly_speech() || (round == 1 && have_speech[passage]);
+                let was_stopped = writing.was_stopped;
+                let (tokens, mut gaps) = place(writing, &samples, is_speech);
                 let has_failed = is_speech && (was_stopped || (has_failed && tokens.is_empty()));
                 if tokens.is_empty() && is_speech {
                     gaps = halves(&samples);
@@ -103,10 +107,14 @@ impl Whisper {
 }
 
 /// The tokens of `writing`, which is of `samples`, that were really heard; and the gaps between them.
-fn place(mut writing: Writing, samples: &Range<usize>) -> (Vec<TimedToken>, Vec<Range<usize>>) {
+fn place(
+    mut writing: Writing,
+    samples: &Range<usize>,
+    is_speech: bool,
+) -> (Vec<TimedToken>, Vec<Range<usize>>) {
     let frames = samples.len().div_ceil(FRAME);
     let mut peaks = Gaze { steps: &writing.attention, runs: &writing.memory.runs, frames }.peaks();
-    let are_heard = writing.are_heard(&peaks);
+    let are_heard = writing.are_heard(&peaks, is_speech);
     keep(&mut peaks, &are_heard);
     keep(&mut writing.slots, &are_heard);
     keep(&mut writing.attention, &are_heard);
@@ -120,7 +128,7 @@ fn place(mut writing: Writing, samples: &Range<usize>) -> (Vec<TimedToken>, Vec<
     };
     let spoken = |(frames, slot)| TimedToken { samples: at(frames), slot };
     (
-        gaze.align(&gaps).into_iter().zip(writing.slots).map(spoken).collect(),
+        gaze.align(&peaks, &gaps).into_iter().zip(writing.slots).map(spoken).collect(),
         gaps.into_iter().map(at).collect(),
     )
 }

@@ -23,10 +23,10 @@ impl Writing {
     }
 
     /// For each token, whether it was really heard. Tokens between two gaps stand or fall together.
-    pub fn are_heard(&self, peaks: &[Peak]) -> Vec<bool> {
+    pub fn are_heard(&self, peaks: &[Peak], is_plainly_speech: bool) -> Vec<bool> {
         let (mut verdicts, (best, share)) = (Vec::new(), self.guess.best());
         // It may take its language for a close relative.
-        let is_speech = self.is_plainly_speech()
+        let is_speech = is_plainly_speech
             || (&*self.language != "en" && self.guess.of(&self.language) > 0.5)
             || (&**best != "en" && share > 0.8);
         for island in peaks.chunk_by(|a, b| b.frame < a.frame + SHORTEST_GAP) {

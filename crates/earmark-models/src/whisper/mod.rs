@@ -25,6 +25,8 @@ pub use hearing::{Encoded, Hearing, TimedToken};
 pub struct Whisper {
     config: Config,
     vocabulary: Arc<Vocabulary>,
+    /// For each token, whether it begins in the middle of a character.
+    continues_character: Vec<bool>,
     encoder: Encoder,
     decoder: Decoder,
     is_exact: bool,
@@ -58,7 +60,9 @@ impl Whisper {
             },
         );
         let (vocabulary, (encoder, decoder)) = (Arc::new(vocabulary?), parts?);
-        Ok(Self { config, vocabulary, encoder, decoder, is_exact: false })
+        let continues_character =
+            vocabulary.tokens.iter().map(|token| matches!(token[..], [0x80..0xc0, ..])).collect();
+        Ok(Self { config, vocabulary, continues_character, encoder, decoder, is_exact: false })
     }
 
     /// The same model with a row for each of the encoder's frames, as other programs run it. It is slower.

@@ -70,7 +70,7 @@ impl Gaze<'_> {
     }
 
     /// The frames of each token, which keep clear of `gaps`. Tokens that were rushed have none.
-    pub fn align(&self, gaps: &[Range<usize>]) -> Vec<Range<usize>> {
+    pub fn align(&self, peaks: &[Peak], gaps: &[Range<usize>]) -> Vec<Range<usize>> {
         let kept: Vec<usize> =
             (0..self.frames).filter(|frame| !gaps.iter().any(|gap| gap.contains(frame))).collect();
         let starts = cheapest_path(&self.affinities(), &kept);
@@ -78,7 +78,17 @@ impl Gaze<'_> {
             let longest = kept[pair[0]..pair[1]].chunk_by(|a, b| a + 1 == *b).max_by_key(|run| run.len());
             longest.map_or(kept[pair[0]]..kept[pair[0]], |run| run[0]..run[0] + run.len())
         };
-        starts.windows(2).map(frames).collect()
+        // The path must give any lull to some token, which does not make it that token's sound.
+        let near = |(frames, peak): (Range<usize>, &Peak)| match frames.end + REACH[0] > peak.frame
+            && peak.frame >= frames.start
+        {
+            true => {
+                frames.start.max(peak.frame.saturating_sub(REACH[0] + SMOOTHING / 2))
+                    ..frames.end.min(peak.frame + REACH[1])
+            }
+            false => frames,
+        };
+        starts.windows(2).map(frames).zip(peaks).map(near).collect()
     }
 
     /// `[steps][frames]`: each head's attention in deviations from that frame's usual, smoothed and summed.
@@ -172,8 +182,11 @@ mod tests {
         let gaze = Gaze { steps: &steps, runs: &runs, frames: 400 };
         let gaps = gaze.gaps(&gaze.peaks());
         assert!(matches!(&gaps[..], [gap] if gap.start < 80 && gap.end > 280), "{gaps:?}");
-        for (found, expected) in gaze.align(&gaps).iter().zip(&looked) {
-            assert!(found.contains(&(expected.end - 5)) && found.len() < 60, "{found:?} for {expected:?}");
+        for (found, expected) in gaze.align(&gaze.peaks(), &gaps).iter().zip(&looked) {
+            assert!(
+                found.start < expected.end && expected.start < found.end && found.len() < 40,
+                "{found:?} for {expected:?}"
+            );
         }
     }
 }

@@ -75,10 +75,25 @@ impl Whisper {
         }
     }
 
+    fn ends_in_character(&self, slots: &[Slot]) -> bool {
+        let last = slots[slots.len().saturating_sub(3)..].iter();
+        let bytes: Vec<u8> =
+            last.flat_map(|slot| &self.vocabulary.tokens[slot.best().token as usize]).copied().collect();
+        let stray = bytes.utf8_chunks().last().map_or(&[][..], |chunk| chunk.invalid());
+        str::from_utf8(stray).is_err_and(|error| error.error_len().is_none())
+    }
+
     fn extend(&self, writing: &mut Writing, mut logits: Vec<f32>) {
         logits.truncate(self.config.end as usize + 1);
         for &token in self.config.suppressed.iter().filter(|&&token| token < self.config.end) {
             logits[token as usize] = -1e4;
+        }
+        // A character that has been begun must be finished, and no other has a middle.
+        let is_in_character = self.ends_in_character(&writing.slots);
+        for (logit, _) in
+            logits.iter_mut().zip(&self.continues_character).filter(|(_, it)| **it != is_in_character)
+        {
+            *logit = -1e4;
         }
         let slot = Slot::pruned(Span::default(), LogSoftmax::new_mut(&mut logits).dispatch());
         writing.attention.push(std::mem::take(&mut writing.memory.attention));
