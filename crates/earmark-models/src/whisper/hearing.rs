@@ -33,7 +33,7 @@ pub struct TimedToken {
     pub slot: Slot,
 }
 
-/// What was heard in a [`Encoded`].
+/// What was heard in an [`Encoded`] passage.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Hearing {
     /// The language that it was written in.
