@@ -129,7 +129,8 @@ impl Router<'_> {
         found
     }
 
-    /// Divides `samples` where its `pieces` plainly change language.
+    /// Divides `samples` where its `pieces` plainly change language. What is plain to the detector
+    /// stands, since the large model can take clear Japanese for Korean.
     fn by_language(&mut self, samples: Range<usize>, pieces: &[Piece], otherwise: Arc<str>) -> Vec<Part> {
         let mut turns: Vec<(usize, &Arc<str>)> = Vec::new();
         for (at, piece) in pieces.iter().enumerate() {
@@ -147,7 +148,7 @@ impl Router<'_> {
         let ends: Vec<_> = turns.iter().skip(1).map(|&(first, _)| first).chain([pieces.len()]).collect();
         let part = |((first, language), end): ((usize, &Arc<str>), usize)| {
             let samples = pieces[first].samples.start..pieces[end - 1].samples.end;
-            self.hear(samples, LanguageChoice::Expected(language.clone()), &pieces[first..end])
+            self.hear(samples, LanguageChoice::Fixed(language.clone()), &pieces[first..end])
         };
         turns.into_iter().zip(ends).map(part).collect()
     }

@@ -81,11 +81,18 @@ impl Likeness {
             && theirs[1..].iter().all(|word| word.is(Marks::INSIDE));
         let rival_zipf =
             least(theirs.iter().map(|word| word.zipf), if is_scraps { SCRAPS_ZIPF } else { NO_WORD });
+        // Then the term is the heard word, however the dictionary divides and rates its kana.
+        let is_respelt = same_letters && term.letters != keys.letters;
+        let term_zipf = if is_respelt { rival_zipf } else { term_zipf };
         let differs =
             |word: &&Spoken| word.said.iter().any(|said| theirs.iter().any(|other| other.text == said.text));
         let is_end_of = |a: &[u8], b: &[u8]| a.starts_with(b) || a.ends_with(b);
         Self {
-            letter_errors: tongue.letter_costs().distance(&term.spelling, &keys.spelling),
+            letter_errors: if is_respelt {
+                0.0
+            } else {
+                tongue.letter_costs().distance(&term.spelling, &keys.spelling)
+            },
             sound_errors,
             term_zipf,
             rival_zipf,
@@ -109,7 +116,7 @@ impl Likeness {
             differs: run.iter().map(differs).collect(),
             length: ours.iter().map(size).sum::<usize>().max(3) as f32,
             same_words,
-            extra_words: heard.len() as f32 - form.words.len() as f32,
+            extra_words: if is_respelt { 0.0 } else { heard.len() as f32 - form.words.len() as f32 },
             is_inflected: form.ending != Ending::AsTyped,
             agreeing_letters: agreeing.clone().map(size).sum(),
             agreeing_zipf: least(agreeing.map(|word| word.zipf), NO_WORD),

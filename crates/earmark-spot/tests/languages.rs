@@ -40,6 +40,16 @@ fn japanese_scripts_and_widths_meet() {
 }
 
 #[test]
+fn a_term_in_kana_is_as_sure_of_its_kanji_as_they_are_of_themselves() {
+    for (kana, text) in
+        [("きょうと", "明日の京都は雨"), ("かかく", "米の価格が上がる"), ("ギカイ", "きのう議会で話した")]
+    {
+        let found = hits(kana, &[synthetic::steps_in("ja", text)]);
+        assert!(matches!(&found[..], [hit] if hit.score > 0.9), "{kana}: {found:?}");
+    }
+}
+
+#[test]
 fn japanese_keeps_to_whole_words() {
     check(
         "ja",

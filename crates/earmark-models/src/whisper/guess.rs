@@ -8,7 +8,7 @@ use rten_vecmath::Softmax;
 use super::config::Config;
 
 /// How many times as likely another language must seem, to be taken over the expected one.
-const LOYALTY: f32 = 10.0;
+const LOYALTY: f32 = 50.0;
 /// And how likely it must be.
 const LEAST_SHARE: f32 = 0.7;
 
@@ -80,7 +80,7 @@ mod tests {
 
     #[test]
     fn the_expected_language_gives_way_to_a_clear_other_but_never_to_english() {
-        for (best, share, chosen) in [("ja", 0.95, "ja"), ("ja", 0.8, "ko"), ("en", 0.99, "ko")] {
+        for (best, share, chosen) in [("ja", 0.99, "ja"), ("ja", 0.93, "ko"), ("en", 0.99, "ko")] {
             let guess =
                 Guess { languages: vec![(best.into(), share), ("ko".into(), 1.0 - share)], no_speech: 0.0 };
             assert_eq!(&*LanguageChoice::Expected("ko".into()).choose(&guess), chosen);

@@ -108,5 +108,10 @@ fn noise_and_scraps_give_no_hits() {
     let desk = Desk::new();
     desk.ffmpeg("-f lavfi -i anoisesrc=d=8:c=pink:seed=1 noise.wav -t 0.004 scrap.wav");
     let run = desk.run("spot noise.wav scrap.wav -f terms.txt");
-    assert_eq!((run.code, run.out.as_str(), run.err.as_str()), (1, "", ""));
+    assert_eq!((run.code, run.out.as_str()), (1, ""));
+    assert_eq!(
+        run.err.lines().filter(|line| line.ends_with("no words were heard in it")).count(),
+        2,
+        "{run:?}"
+    );
 }

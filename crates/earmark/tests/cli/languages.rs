@@ -49,7 +49,7 @@ fn a_programme_is_followed_from_language_to_language_and_searched_in_each() {
         (desk.run(&format!("search {terms}")), desk.run(&format!("spot mixed.wav ja.opus {terms}")));
     assert_eq!(found.column("language"), ["ja", "en", "ja", "ja"], "{found:?}");
     assert_eq!(found.column("context"), spotted.column("context"));
-    for note in ["English was heard in 1 of 2 recordings", "Japanese is spoken in 2 of 2 recordings"] {
+    for note in ["English was heard in 1 of 2 recordings", "Japanese was heard in 2 of 2 recordings"] {
         assert!(found.err.contains(note), "{found:?}");
     }
     let subtitles = desk.run("transcript ja.opus --format srt").out;
