@@ -65,11 +65,8 @@ impl Models {
 
     /// Whether `language` goes to a Whisper. This loads nothing.
     pub fn is_whispered(&self, language: &str) -> bool {
-        language != ENGLISH
-            || self.recognisers[..self.options.models.len()].first().is_some_and(|_| {
-                self.entry_for(ENGLISH)
-                    .is_ok_and(|entry| self.languages(entry).is_ok_and(|known| known.is_some()))
-            })
+        let is_whisper = |entry| self.languages(entry).is_ok_and(|known| known.is_some());
+        language != ENGLISH || self.entry_for(ENGLISH).is_ok_and(is_whisper)
     }
 
     pub fn detector(&self) -> Result<Arc<Whisper>, Error> {

@@ -17,4 +17,4 @@ pub use file::{LatticeReader, LatticeWriter, ReadError};
 pub use reader::WordReader;
 pub use seam::join_overlap;
 pub use vocabulary::{SlotKind, Token, Vocabulary};
-pub use word::{SLOT, Word, is_unspaced};
+pub use word::{SLOT, Word, is_katakana, is_unspaced};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use earmark_audio::{Length, Span, Time};
 
-use crate::word::{Piece, is_unspaced};
+use crate::word::{Piece, is_katakana, is_unspaced};
 use crate::{Block, Choice, Coverage, SLOT, Slot, Token, Vocabulary, Word};
 
 /// A CTC token marks a moment inside its sound: a word starts this long before its first frame…
@@ -56,8 +56,8 @@ impl OpenWord {
             .and_then(|end| end.valid().chars().next_back());
         last.is_some_and(|last| {
             // The first token after a pause is sometimes timed before it, which shows in katakana.
-            let is_in_katakana = ('ァ'..='ー').contains(&last)
-                && matches!(bytes, [0xe3, 0x82, 0xa1..=0xbf, ..] | [0xe3, 0x83, ..]);
+            let is_in_katakana =
+                is_katakana(last) && matches!(bytes, [0xe3, 0x82, 0xa1..=0xbf, ..] | [0xe3, 0x83, ..]);
             let has_paused =
                 next.span.start.since(self.tokens.end) >= PAUSE_BETWEEN_PHRASES && !is_in_katakana;
             "。、！？，".contains(last)

@@ -92,3 +92,8 @@ pub fn is_unspaced(character: char) -> bool {
     matches!(character, '\u{e00}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' | '\u{3001}'..='\u{30ff}'
         | '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{ff66}'..='\u{ff9f}' | '\u{20000}'..='\u{3ffff}')
 }
+
+/// Whether `character` is full-width katakana, or the dot or long vowel that goes with it.
+pub fn is_katakana(character: char) -> bool {
+    ('ァ'..='ー').contains(&character)
+}

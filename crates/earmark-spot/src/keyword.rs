@@ -2,11 +2,12 @@
 
 use std::str::FromStr;
 
-use earmark_lattice::is_unspaced;
+use earmark_lattice::{is_katakana, is_unspaced};
 
 use crate::Error;
 use crate::english::{Said, number_edges, readings};
 use crate::fold::fold;
+use crate::korean::is_hangul;
 use crate::script::{is_written_so, other_scripts};
 
 /// Characters in a term or an alias.
@@ -140,10 +141,7 @@ fn read(text: &str) -> Result<Spelling, Error> {
             refuse(format!("{character:?} has no sound; write the term as it is said"))
         }
         Err(_) if folded.split_whitespace().count() > MOST_WORDS => too_long(),
-        Err(_)
-            if folded.chars().filter(|&it| is_unspaced(it) || ('가'..='힣').contains(&it)).count()
-                > MOST_WORDS =>
-        {
+        Err(_) if folded.chars().filter(|&it| is_unspaced(it) || is_hangul(it)).count() > MOST_WORDS => {
             refuse(format!(
                 "a term in this script has at most {MOST_WORDS} characters; search for a part of it"
             ))
@@ -191,7 +189,6 @@ impl FromStr for Keyword {
 
 pub(crate) fn term_and_aliases(text: &str) -> (&str, Vec<&str>) {
     // In katakana, a wide equals sign joins the parts of a name: ドナルド＝トランプ.
-    let is_katakana = |it: char| ('ァ'..='ー').contains(&it);
     let is_in_name = |at: usize, sign: &str| {
         sign == "＝" && text[..at].ends_with(is_katakana) && text[at + sign.len()..].starts_with(is_katakana)
     };

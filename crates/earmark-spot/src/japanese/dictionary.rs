@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use earmark_lattice::is_katakana;
 use lindera_core::dictionary::Dictionary;
 use lindera_core::viterbi::{Lattice, Mode, Penalty};
 use lindera_core::word_entry::WordId;
@@ -120,7 +121,7 @@ fn divide_loan(phrase: &str, bytes: Range<usize>) -> Vec<Morpheme> {
 
 /// Where one word of the dictionary is plainly two: トヨタ|自動車, 東京|タワー, 時|半.
 fn joint_in(word: &str) -> Option<usize> {
-    let is_loan = |part: &str| part.chars().count() > 2 && part.chars().all(|it| ('ァ'..='ー').contains(&it));
+    let is_loan = |part: &str| part.chars().count() > 2 && part.chars().all(is_katakana);
     let is_joint = |&at: &usize| {
         let (front, back) = word.split_at(at);
         (is_loan(front) && back.starts_with(is_kanji))

@@ -7,7 +7,7 @@ use crate::morpheme::{letters_of, spelt_out};
 use crate::numerals::Numerals;
 use crate::pronounced::{Marks, Pronounced};
 pub(crate) use jamo::{COSTS, letters, phones};
-pub(crate) use words::divide;
+pub(crate) use words::{divide, is_hangul};
 
 pub(crate) const NUMERALS: Numerals = Numerals {
     digits: ['영', '일', '이', '삼', '사', '오', '육', '칠', '팔', '구'],

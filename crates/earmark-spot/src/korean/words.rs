@@ -80,7 +80,7 @@ pub(crate) fn divide(phrase: &str) -> Vec<Morpheme> {
     words
 }
 
-fn is_hangul(character: char) -> bool {
+pub(crate) fn is_hangul(character: char) -> bool {
     ('가'..='힣').contains(&character)
 }
 
