@@ -49,6 +49,12 @@ const TABLES: &str = "
     CREATE INDEX files_by_content ON files (sha256);
     CREATE TABLE unheard (path BLOB PRIMARY KEY, problem TEXT NOT NULL) STRICT, WITHOUT ROWID;
     CREATE TABLE aliases (term TEXT NOT NULL, alias TEXT NOT NULL, UNIQUE (term, alias)) STRICT;
+    -- What was found in each lattice. It can be found again from that.
+    CREATE TABLE stories (
+        lattice INTEGER PRIMARY KEY,
+        topics TEXT NOT NULL,        -- a line for each topic that its stories have
+        stories TEXT NOT NULL        -- JSON
+    ) STRICT;
     -- Lattices that are no longer wanted, but that a search may still be reading.
     CREATE TABLE trash (lattice INTEGER PRIMARY KEY) STRICT;
 ";
@@ -211,8 +217,9 @@ fn read(row: &rusqlite::Row) -> rusqlite::Result<Archived> {
     })
 }
 
-/// Marks the lattice of the recording `id`, if there is one, for the next sweep.
+/// Marks the lattice of the recording `id`, if there is one, for the next sweep, and forgets its stories.
 pub(crate) fn trash_lattice_of(connection: &Connection, id: &str) -> rusqlite::Result<()> {
+    connection.execute("DELETE FROM stories WHERE lattice IN (SELECT lattice FROM recordings WHERE id = ?)", [id])?;
     connection
         .execute("INSERT OR IGNORE INTO trash SELECT lattice FROM recordings WHERE id = ?", [id])
         .map(drop)

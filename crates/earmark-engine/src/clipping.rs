@@ -17,17 +17,20 @@ use crate::{Clip, Engine, Error, ErrorKind, Event, Input, Passage};
 
 /// Heard beyond each end of a clip, so that a word on the edge is whole.
 const MARGIN: Length = Length::from_millis(3000);
+const PADDING: Length = Length::from_millis(5000);
+const MERGE: Length = Length::from_millis(2000);
 
 /// How to cut. Start from [`Default`] and set the fields that matter.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ClipOptions {
-    /// Kept before each passage. An edge that falls in a word moves out to take all of it.
-    pub lead: Length,
+    /// Kept before each passage: by default 5 s before a hit, and nothing before a story. An edge
+    /// that falls in a word moves out to take all of it.
+    pub lead: Option<Length>,
     /// Kept after it, likewise.
-    pub tail: Length,
-    /// Clips that are at most this far apart become one.
-    pub merge: Length,
+    pub tail: Option<Length>,
+    /// Clips that are at most this far apart become one: by default 2 s, and stories never do.
+    pub merge: Option<Length>,
     /// By default MP4 where there is a picture, and otherwise MP3.
     pub kind: Option<ClipType>,
     /// Where the clips go. It is made if need be, and nothing in it is overwritten.
@@ -36,8 +39,7 @@ pub struct ClipOptions {
 
 impl Default for ClipOptions {
     fn default() -> Self {
-        let [lead, tail, merge] = [5000, 5000, 2000].map(Length::from_millis);
-        Self { lead, tail, merge, kind: None, folder: "clips".into() }
+        Self { lead: None, tail: None, merge: None, kind: None, folder: "clips".into() }
     }
 }
 
@@ -59,11 +61,16 @@ impl Engine {
         groups.into_iter().flat_map(move |mut passages| -> Box<dyn Iterator<Item = _>> {
             passages.sort_by_key(|passage| (passage.span.start, passage.span.end));
             let padded = |passage: &Passage| {
-                Span::new(passage.span.start - options.lead, passage.span.end + options.tail)
+                let usual = if passage.is_story { Length::ZERO } else { PADDING };
+                Span::new(passage.span.start - options.lead.unwrap_or(usual), passage.span.end + options.tail.unwrap_or(usual))
+            };
+            let joins = |passage: &Passage, (last, held): &(Span, Vec<Passage>)| match options.merge {
+                None if passage.is_story || held[0].is_story => passage.span == held[0].span,
+                merge => padded(passage).start <= last.end + merge.unwrap_or(MERGE),
             };
             let mut clips: Vec<(Span, Vec<Passage>)> = Vec::new();
             for passage in passages {
-                match clips.last_mut().filter(|(last, _)| padded(&passage).start <= last.end + options.merge)
+                match clips.last_mut().filter(|last| joins(&passage, last))
                 {
                     Some((last, held)) => {
                         last.end = last.end.max(padded(&passage).end);

@@ -5,9 +5,10 @@ use std::sync::{Arc, OnceLock};
 use earmark_archive::{Archive, Archived};
 use earmark_audio::Source;
 use earmark_lattice::{Block, Word};
-use earmark_models::LoadObserver;
+use earmark_models::{LoadObserver, ModelStore};
 use earmark_spot::{Hit, Spotter, Terms, Transcriber};
 
+use crate::encoder::Encoder;
 use crate::event::read_blocks;
 use crate::explanation::Gatherer;
 use crate::listening::Listening;
@@ -30,6 +31,9 @@ pub struct EngineOptions {
     pub models: Vec<String>,
     /// The Whisper that tells languages apart. By default `openai/whisper-tiny`.
     pub detector: Option<String>,
+    /// Where the sentence encoder is, which topics and stories need: a folder that holds a copy of
+    /// `sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2`. By default it comes from the hub.
+    pub encoder: Option<PathBuf>,
     /// Threads for the recogniser. By default one for each core. Results do not depend on it.
     pub threads: Option<NonZeroUsize>,
     /// Where the int8 model is kept. By default `EARMARK_CACHE`, or the platform's cache folder.
@@ -43,6 +47,11 @@ impl EngineOptions {
         let threads = self.threads.or_else(|| std::thread::available_parallelism().ok());
         threads.map_or(1, NonZeroUsize::get).min(MOST_THREADS)
     }
+
+    pub(crate) fn store(&self, name: &str) -> Result<ModelStore, Error> {
+        let observer = self.observer.clone().unwrap_or_else(|| Arc::new(drop));
+        Ok(ModelStore::open(name, self.cache.as_deref(), observer)?)
+    }
 }
 
 /// The recognisers and their threads. Load one and keep it: clones share the models, and any
@@ -54,6 +63,7 @@ impl EngineOptions {
 pub struct Engine {
     options: Arc<EngineOptions>,
     workers: Arc<OnceLock<Result<Workers, Error>>>,
+    pub(crate) encoder: Arc<Encoder>,
 }
 
 impl Engine {
@@ -66,7 +76,8 @@ impl Engine {
                 *name = folder.to_owned();
             }
         }
-        Self { options: Arc::new(options), workers: Arc::default() }
+        let options = Arc::new(options);
+        Self { encoder: Arc::new(Encoder::new(options.clone())), options, workers: Arc::default() }
     }
 
     /// Loads now the model for the language asked for; or else the detector, and the model for English.
@@ -112,7 +123,7 @@ impl Engine {
         let terms = terms.clone();
         read_blocks(
             self.listen(input),
-            move || Spotter::new(&terms),
+            move |_| Spotter::new(&terms),
             |spotter, block| match block {
                 Some(block) => spotter.push(block),
                 None => spotter.flush(),
@@ -130,7 +141,7 @@ impl Engine {
         let (terms, input) = (terms.clone(), Input { only: focus.needs(), ..input });
         read_blocks(
             self.listen(input),
-            move || Gatherer::new(&terms, focus),
+            move |_| Gatherer::new(&terms, focus),
             |gatherer, block| gatherer.push(block).into_iter().collect(),
         )
     }
@@ -158,6 +169,6 @@ impl Engine {
 
     /// The recogniser's best guess at each word.
     pub fn transcribe(&self, input: Input) -> impl Iterator<Item = Result<Event<Word>, Error>> + use<> {
-        read_blocks(self.listen(input), Transcriber::default, Transcriber::push)
+        read_blocks(self.listen(input), |_| Transcriber::default(), Transcriber::push)
     }
 }

@@ -27,6 +27,8 @@ pub enum ErrorKind {
     Unlabelled,
     /// One clip, or one recording's clips, could not be cut.
     NotCut,
+    /// A recording was heard, but some or all of it got no topics or stories.
+    NoTopics,
 }
 
 impl Error {
@@ -56,6 +58,12 @@ impl Error {
 
 impl From<earmark_models::Error> for Error {
     fn from(error: earmark_models::Error) -> Self {
+        Self::new(ErrorKind::Setup, error)
+    }
+}
+
+impl From<earmark_topics::Error> for Error {
+    fn from(error: earmark_topics::Error) -> Self {
         Self::new(ErrorKind::Setup, error)
     }
 }

@@ -30,7 +30,7 @@ pub struct Recording {
 pub enum Event<T> {
     /// A recording has been opened.
     Opened(Arc<Recording>),
-    /// A result: a hit, a word or a block, as the method says.
+    /// A result: a hit, a word, a story or a block, as the method says.
     Found(Arc<Recording>, T),
     /// The recording has words in this language, by this model. It comes once for each pair.
     Detected(Arc<Recording>, Language, String),
@@ -40,35 +40,48 @@ pub enum Event<T> {
     Closed(Arc<Recording>),
 }
 
+impl<T> Event<T> {
+    /// What was found; or else the same event, for results of any other type.
+    fn split<U>(self) -> Result<(Arc<Recording>, T), Event<U>> {
+        Err(match self {
+            Self::Found(recording, result) => return Ok((recording, result)),
+            Self::Opened(recording) => Event::Opened(recording),
+            Self::Detected(recording, language, model) => Event::Detected(recording, language, model),
+            Self::Covered(recording, span, coverage) => Event::Covered(recording, span, coverage),
+            Self::Closed(recording) => Event::Closed(recording),
+        })
+    }
+}
+
+impl<T> Event<Result<T, Error>> {
+    pub(crate) fn transpose(self) -> Result<Event<T>, Error> {
+        self.split().map_or_else(Ok, |(recording, result)| Ok(Event::Found(recording, result?)))
+    }
+}
+
 /// Replaces each recording's blocks with what `read` makes of them. `read` is given a fresh
 /// `reader` for each recording, and no block when the recording ends.
 pub(crate) fn read_blocks<R, T>(
     events: impl Iterator<Item = Result<Event<Block>, Error>>,
-    reader: impl Fn() -> R,
+    reader: impl Fn(&Recording) -> R,
     read: impl Fn(&mut R, Option<&Block>) -> Vec<T>,
 ) -> impl Iterator<Item = Result<Event<T>, Error>> {
     let mut current = None;
     events.flat_map(move |event| {
         let mut found = |recording: &Arc<Recording>, block| -> Vec<_> {
-            let items = read(current.get_or_insert_with(&reader), block);
+            let items = read(current.get_or_insert_with(|| reader(recording)), block);
             items.into_iter().map(|item| Ok(Event::Found(recording.clone(), item))).collect()
         };
-        match &event {
-            Ok(Event::Found(recording, block)) => found(recording, Some(block)),
-            Ok(Event::Closed(recording)) => {
-                let mut events = found(recording, None);
-                events.push(Ok(Event::Closed(recording.clone())));
+        match event.map(Event::split) {
+            Ok(Ok((recording, block))) => found(&recording, Some(&block)),
+            Ok(Err(Event::Closed(recording))) => {
+                let mut events = found(&recording, None);
+                events.push(Ok(Event::Closed(recording)));
                 current = None;
                 events
             }
-            Ok(Event::Opened(recording)) => vec![Ok(Event::Opened(recording.clone()))],
-            Ok(Event::Detected(recording, language, model)) => {
-                vec![Ok(Event::Detected(recording.clone(), language.clone(), model.clone()))]
-            }
-            Ok(Event::Covered(recording, span, coverage)) => {
-                vec![Ok(Event::Covered(recording.clone(), *span, *coverage))]
-            }
-            Err(error) => vec![Err(error.clone())],
+            Ok(Err(other)) => vec![Ok(other)],
+            Err(error) => vec![Err(error)],
         }
     })
 }

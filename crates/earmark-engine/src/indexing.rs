@@ -3,9 +3,10 @@
 use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 
-use earmark_archive::{Archive, Draft, Heard, Labels, Outcome, Taken};
+use earmark_archive::{Archive, Archived, Draft, Heard, Labels, Outcome, Taken};
 use earmark_audio::{Length, Source};
 use earmark_lattice::Block;
+use earmark_topics::Classifier;
 
 use crate::listening::Listening;
 use crate::reading::Job;
@@ -15,18 +16,27 @@ use crate::{Engine, Error, ErrorKind, Event, Input, Recording};
 const MOST_UNINDEXED: Length = Length::from_millis(2 * 3600 * 1000);
 
 /// How to index. Start from [`Default`] and set the fields that matter.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct IndexOptions {
     /// The station and time for recordings that have none.
     pub labels: Labels,
     /// Listens again to what the archive has. Its ids, stations and times are kept.
     pub redo: bool,
+    /// What gives stories their topics, in recordings that have no stories yet. With none, no stories are found.
+    pub stories: Option<Classifier>,
+}
+
+impl Default for IndexOptions {
+    fn default() -> Self {
+        Self { labels: Labels::default(), redo: false, stories: Some(Classifier::default()) }
+    }
 }
 
 /// Indexes as it is read. Each recording that is now in the archive gives one [`Event::Found`], and
 /// from then on outlasts any crash. It ends after a [fatal](Error::is_fatal) error.
 pub struct Indexing {
+    engine: Engine,
     archive: Archive,
     options: IndexOptions,
     /// Gone once it has ended.
@@ -89,6 +99,7 @@ impl Engine {
             Ok(if is_new { Job::Hear(source, Some(media)) } else { Job::Skip(source, media) })
         };
         Ok(Indexing {
+            engine: self.clone(),
             archive: archive.clone(),
             options: options.clone(),
             sources: sources.clone().into_iter(),
@@ -184,13 +195,28 @@ impl Indexing {
                 format!("{misfit}; it is indexed, and `earmark edit` can give it a station and time"),
             )
         });
+        let undivided = self.divide(&taken.recording);
         self.ready.push_back(Ok(Event::Found(recording.clone(), taken)));
-        self.ready.extend(misfit.map(Err));
+        self.ready.extend(misfit.into_iter().chain(undivided?).map(Err));
         if self.unindexed > MOST_UNINDEXED {
             self.unindexed = Length::ZERO;
             self.archive.extend_index()?;
         }
         Ok(())
+    }
+
+    /// Finds the stories of `recording` if it lacks them. Returns why it has not all of them, if it has not.
+    fn divide(&mut self, recording: &Archived) -> Result<Option<Error>, Error> {
+        let Some(classifier) = &self.options.stories else { return Ok(None) };
+        if self.archive.stories(recording)?.is_some() {
+            return Ok(None);
+        }
+        if let Err(error) = self.engine.encoder.model() {
+            self.options.stories = None;
+            let outcome = "recordings are indexed without stories, which indexing them again will add";
+            return Ok(Some(Error::new(ErrorKind::NoTopics, format!("{error}. Meanwhile {outcome}"))));
+        }
+        Ok(self.engine.divide(&self.archive, recording, classifier)?.1)
     }
 
     fn report(&mut self, outcome: Result<(), Error>) {

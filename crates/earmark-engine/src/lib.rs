@@ -23,11 +23,13 @@
 //! [`Engine::transcribe`] gives words, [`Engine::explain`] the reasons for a miss, and
 //! [`Engine::listen`] the lattice itself, which a [`Spotter`] can search for any terms later.
 //! [`Engine::index`] keeps the lattice in an [`Archive`], which [`Archive::search`] searches with no model.
+//! [`Engine::stories`] and [`Engine::topics`] say what the news is about.
 
 mod clipping;
 mod cues;
 mod cutter;
 mod detection;
+mod encoder;
 mod engine;
 mod error;
 mod event;
@@ -41,8 +43,11 @@ mod passage;
 mod reading;
 mod recognition;
 mod records;
+mod report;
 mod routing;
 mod shortfall;
+mod stories;
+mod topic_models;
 mod workers;
 
 pub use clipping::ClipOptions;
@@ -60,6 +65,8 @@ pub use earmark_spot::{
     Aliases, Attempt, Calibration, DEFAULT_MIN_SCORE, Error as TermError, Evidence, Forms, Hit, Keyword,
     Kwlist, Query, SpotOptions, Spotter, Terms, Tongue, Transcriber, Verdict, read_keyword_file,
 };
+/// Topic models, and what they find.
+pub use earmark_topics as topics;
 pub use engine::{Engine, EngineOptions, MOST_THREADS};
 pub use error::{Error, ErrorKind};
 pub use event::{Event, Recording};
@@ -68,4 +75,6 @@ pub use indexing::{IndexOptions, Indexing};
 pub use input::Input;
 pub use language::Language;
 pub use passage::Passage;
-pub use records::{AttemptRecord, CountRecord, HitRecord, RecordingRecord, WordRecord};
+pub use records::{AttemptRecord, CountRecord, HitRecord, RecordingRecord, StoryMentionsRecord, StoryRecord, WindowRecord, WordRecord};
+pub use report::Report;
+pub use topic_models::other_language;

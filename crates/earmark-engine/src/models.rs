@@ -1,11 +1,10 @@
 //! Which model hears which language. Each is loaded when it is first needed.
 
 use std::sync::{Arc, OnceLock};
-use std::thread;
 
-use earmark_models::{ModelStore, Parakeet, Whisper};
+use earmark_models::{Parakeet, Whisper};
 
-use crate::workers::pool;
+use crate::workers::load_apart;
 use crate::{EngineOptions, Error, ErrorKind, Language};
 
 pub(crate) const ENGLISH: &str = "en";
@@ -101,29 +100,19 @@ impl Models {
     fn languages<'a>(&self, entry: &'a Entry) -> Result<Option<&'a [Arc<str>]>, Error> {
         let read = || match &*entry.name {
             Parakeet::DEFAULT => Ok(None),
-            name => Ok(Whisper::languages_of(&self.store(name)?)?),
+            name => Ok(Whisper::languages_of(&self.options.store(name)?)?),
         };
         entry.whisper.get_or_init(read).as_ref().map(Option::as_deref).map_err(Error::clone)
     }
 
     fn load(&self, entry: &Entry) -> Result<Recogniser, Error> {
         let load = || {
-            let (store, is_whisper) = (self.store(&entry.name)?, self.languages(entry)?.is_some());
-            pool(self.options.thread_count())?.install(|| match is_whisper {
+            let (store, is_whisper) = (self.options.store(&entry.name)?, self.languages(entry)?.is_some());
+            load_apart(self.options.thread_count(), || match is_whisper {
                 true => Ok(Recogniser::Whisper(Arc::new(Whisper::load(&store)?))),
                 false => Ok(Recogniser::Parakeet(Arc::new(Parakeet::load(&store)?))),
             })
         };
-        // On a thread of its own: a pool's thread would take other work while it waited, which might need this model.
-        let apart = || {
-            thread::scope(|scope| scope.spawn(load).join())
-                .unwrap_or_else(|bug| std::panic::resume_unwind(bug))
-        };
-        entry.loaded.get_or_init(apart).clone()
-    }
-
-    fn store(&self, name: &str) -> Result<ModelStore, Error> {
-        let observer = self.options.observer.clone().unwrap_or_else(|| Arc::new(drop));
-        Ok(ModelStore::open(name, self.options.cache.as_deref(), observer)?)
+        entry.loaded.get_or_init(load).clone()
     }
 }

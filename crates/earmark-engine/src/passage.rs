@@ -3,19 +3,21 @@
 use earmark_archive::Mention;
 use earmark_audio::{Span, Time};
 use earmark_spot::Hit;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Error, ErrorKind, HitRecord, Recording};
+use crate::{Error, ErrorKind, HitRecord, Recording, StoryRecord};
 
 /// In seconds. No recording is as long, and sums of times stay far from overflowing.
 const LATEST: f64 = 1e9;
 
-/// A hit, or any line that has a `recording`, a `start` and an `end`.
+/// A hit, a story, or any line that has a `recording`, a `start` and an `end`.
 #[derive(Clone, Debug)]
 pub struct Passage {
     pub(crate) origin: Origin,
     pub(crate) span: Span,
+    /// A story has its own start and end, so by default it is neither padded nor joined to others.
+    pub(crate) is_story: bool,
     /// The whole line, for the file beside the clip.
     pub(crate) line: Value,
 }
@@ -41,7 +43,7 @@ impl Passage {
         let line = serde_json::from_str(line).map_err(|_| {
             Error::new(
                 ErrorKind::NotCut,
-                "this is not JSON; give clip the output of search or spot with --format jsonl",
+                "this is not JSON; give clip the output of search, spot or stories with --format jsonl",
             )
         })?;
         Self::from_line(line)
@@ -57,9 +59,14 @@ impl Passage {
         Self::of_record(&HitRecord::of_mention(mention, None))
     }
 
-    fn of_record(record: &HitRecord) -> Self {
+    /// A story, from its record.
+    pub fn of_story(record: &StoryRecord) -> Self {
+        Self::of_record(record)
+    }
+
+    fn of_record(record: &impl Serialize) -> Self {
         let line = serde_json::to_value(record).expect("a record is plain data");
-        Self::from_line(line).expect("a hit has the fields of a passage")
+        Self::from_line(line).expect("a record has the fields of a passage")
     }
 
     fn from_line(line: Value) -> Result<Self, Error> {
@@ -73,6 +80,7 @@ impl Passage {
         if !(0.0..=end).contains(&start) || end > LATEST {
             return Err(refuse(&format!("it has {start} and {end}")));
         }
-        Ok(Self { origin, span: Span::new(Time::from_seconds(start), Time::from_seconds(end)), line })
+        let (span, is_story) = (Span::new(Time::from_seconds(start), Time::from_seconds(end)), line.get("keywords").is_some());
+        Ok(Self { origin, span, is_story, line })
     }
 }

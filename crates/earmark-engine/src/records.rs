@@ -1,9 +1,10 @@
 //! Results as flat records with the documented field names, for JSON lines and CSV.
 
-use earmark_archive::{Archived, Count, Grouping, Mention, Outcome, Taken, TimeZone, zone_name};
-use earmark_audio::{Length, Span, Time};
+use earmark_archive::{Archived, Count, Grouping, Mention, Outcome, StoryMentions, Taken, TimeZone, zone_name};
+use earmark_audio::{Length, Source, Span, Time};
 use earmark_lattice::Word;
 use earmark_spot::{Attempt, Hit, Verdict};
+use earmark_topics::{Story, TopicWindow};
 use jiff::civil::Date;
 use serde::Serialize;
 
@@ -111,6 +112,99 @@ impl WordRecord {
             confidence: rounded(word.confidence),
             joined: word.is_joined,
             whence: Whence::new(recording.archived.as_ref(), word.span.start, None),
+        }
+    }
+}
+
+/// A [`Story`], as `earmark stories` prints it.
+#[derive(Debug, Default, Serialize)]
+pub struct StoryRecord {
+    recording: String,
+    start: Time,
+    end: Time,
+    topic: Option<String>,
+    keywords: Vec<String>,
+    score: Option<f64>,
+    track: usize,
+    #[serde(flatten)]
+    whence: Whence,
+}
+
+impl StoryRecord {
+    /// The record of a story that listening found.
+    pub fn new(recording: &Recording, story: &Story) -> Self {
+        let whence = Whence::new(recording.archived.as_ref(), story.span.start, None);
+        Self::with(&recording.source, recording.info.track, story, whence)
+    }
+
+    /// The record of one in the archive, with its time in `zone` or else where it was broadcast.
+    pub fn of_archived(recording: &Archived, story: &Story, zone: Option<&TimeZone>) -> Self {
+        Self::with(&recording.source, recording.track, story, Whence::new(Some(recording), story.span.start, zone))
+    }
+
+    fn with(source: &Source, track: usize, story: &Story, whence: Whence) -> Self {
+        let Story { span, topic, score, keywords, .. } = story.clone();
+        let (recording, score) = (source.to_string(), score.map(rounded));
+        Self { recording, start: span.start, end: span.end, topic, keywords, score, track, whence }
+    }
+}
+
+/// A story that has hits, as `earmark search --stories` prints it.
+#[derive(Debug, Default, Serialize)]
+pub struct StoryMentionsRecord {
+    #[serde(flatten)]
+    story: StoryRecord,
+    query: String,
+    mentions: usize,
+    terms: Vec<String>,
+    context: String,
+}
+
+impl StoryMentionsRecord {
+    /// The record of `found`, with its time in `zone` or else where it was broadcast.
+    pub fn new(found: &StoryMentions, zone: Option<&TimeZone>) -> Self {
+        let (mut terms, first) = (Vec::new(), &found.mentions[0]);
+        for term in found.mentions.iter().map(|mention| mention.hit.query.to_string()) {
+            terms.extend((!terms.contains(&term)).then_some(term));
+        }
+        Self {
+            story: StoryRecord::of_archived(&found.recording, &found.story, zone),
+            query: first.query.to_string(),
+            mentions: found.mentions.len(),
+            terms,
+            context: first.hit.context(),
+        }
+    }
+}
+
+/// A [`TopicWindow`], as `earmark topics show` prints it.
+#[derive(Debug, Default, Serialize)]
+pub struct WindowRecord {
+    recording: String,
+    start: Time,
+    end: Time,
+    topic: Option<String>,
+    topics: Vec<ScoreRecord>,
+    #[serde(flatten)]
+    whence: Whence,
+}
+
+#[derive(Debug, Serialize)]
+struct ScoreRecord {
+    topic: String,
+    score: f64,
+}
+
+impl WindowRecord {
+    /// The record of `window`.
+    pub fn new(recording: &Recording, TopicWindow { span, topics, .. }: &TopicWindow) -> Self {
+        Self {
+            recording: recording.source.to_string(),
+            start: span.start,
+            end: span.end,
+            topic: topics.first().map(|best| best.topic.clone()),
+            topics: topics.iter().map(|it| ScoreRecord { topic: it.topic.clone(), score: rounded(it.score) }).collect(),
+            whence: Whence::new(recording.archived.as_ref(), span.start, None),
         }
     }
 }

@@ -6,7 +6,8 @@ use earmark_audio::Span;
 use serde::Deserialize;
 
 use crate::error::read_text;
-use crate::tables::{read_rows, span_between};
+use crate::rows::read_rows;
+use crate::tables::span_between;
 use crate::{Error, kwslist};
 
 /// A system's claim that a term was spoken.

@@ -14,6 +14,18 @@ impl Error {
     pub(crate) fn new(subject: impl fmt::Display, problem: impl fmt::Display) -> Self {
         Self(format!("{subject}: {problem}"))
     }
+
+    /// For `error` in reading the file at `path`.
+    pub fn unreadable(path: &Path, error: &std::io::Error) -> Self {
+        match error.kind() {
+            std::io::ErrorKind::InvalidData => Self::not_text(path),
+            _ => Self::new(path.display(), format!("cannot be read: {error}")),
+        }
+    }
+
+    pub(crate) fn not_text(path: &Path) -> Self {
+        Self::new(path.display(), "this is not UTF-8 text; save the file as UTF-8")
+    }
 }
 
 impl fmt::Display for Error {
@@ -26,18 +38,18 @@ impl std::error::Error for Error {}
 
 /// A file in UTF-8, or in UTF-16 with a byte order mark, with its lines ended by `\n`. `-` is standard input.
 pub fn read_text(path: &Path) -> Result<String, Error> {
-    let (mut bytes, refuse) = (Vec::new(), |problem: &dyn fmt::Display| Error::new(path.display(), problem));
+    let mut bytes = Vec::new();
     let read = match path == Path::new("-") {
         true => std::io::stdin().take(LARGEST_FILE + 1).read_to_end(&mut bytes),
         false => File::open(path).and_then(|file| file.take(LARGEST_FILE + 1).read_to_end(&mut bytes)),
     };
-    if read.map_err(|error| refuse(&format!("cannot be read: {error}")))? as u64 > LARGEST_FILE {
-        return Err(refuse(&"this is over the limit of 1 GB; split it"));
+    if read.map_err(|error| Error::unreadable(path, &error))? as u64 > LARGEST_FILE {
+        return Err(Error::new(path.display(), "this is over the limit of 1 GB; split it"));
     }
     match encoding_rs::UTF_8.decode(&bytes) {
         (text, _, false) if !text.contains('\0') => {
             Ok(text.trim_end_matches('\u{1a}').replace("\r\n", "\n").replace('\r', "\n"))
         }
-        _ => Err(refuse(&"this is not UTF-8 text; save the file as UTF-8")),
+        _ => Err(Error::not_text(path)),
     }
 }

@@ -11,6 +11,7 @@ mod kwslist;
 mod nist;
 mod plot;
 mod reference;
+mod rows;
 mod tables;
 
 pub use alignment::Alignment;
@@ -21,3 +22,4 @@ pub use kwslist::KwslistWriter;
 pub use nist::{Transcript, nist_name};
 pub use plot::Plot;
 pub use reference::{Reference, TOLERANCE, Term};
+pub use rows::{Row, Rows};

@@ -8,41 +8,12 @@ use earmark_audio::{Length, Span, Time};
 use crate::error::read_text;
 use crate::nist::seconds;
 use crate::reference::composed;
+use crate::rows::read_rows;
 use crate::{Error, Reference, Term};
 
 /// An occurrence may span a whole utterance, which must not make any hit in it right.
 const LONGEST_HIT: Length = Length::from_millis(5000);
 const EVERY_TERM: &str = "*";
-
-/// Calls `take` with the `columns` of each row of `text`. Those from `required` on may be absent.
-/// The header is the first line that has the others, and its separator is the table's.
-pub(crate) fn read_rows<const N: usize>(
-    text: &str,
-    name: &Path,
-    (columns, required): ([&str; N], usize),
-    mut take: impl FnMut([&str; N]) -> Result<(), String>,
-) -> Result<(), Error> {
-    for delimiter in [b'\t', b',', b';'] {
-        let mut reader = csv::ReaderBuilder::new();
-        reader.delimiter(delimiter).has_headers(false).flexible(true).trim(csv::Trim::All);
-        let mut rows = reader.from_reader(text.as_bytes()).into_records().map_while(Result::ok);
-        let places = |row: csv::StringRecord| {
-            let places = columns.map(|column| row.iter().position(|cell| cell.eq_ignore_ascii_case(column)));
-            places[..required].iter().all(Option::is_some).then_some(places)
-        };
-        let Some(places) = rows.find_map(places) else { continue };
-        for row in rows.filter(|row| row.iter().any(|cell| !cell.is_empty())) {
-            let place = format!("{}, line {}", name.display(), row.position().map_or(0, csv::Position::line));
-            take(places.map(|at| at.and_then(|at| row.get(at)).unwrap_or_default()))
-                .map_err(|problem| Error::new(place, problem))?;
-        }
-        return Ok(());
-    }
-    Err(Error::new(
-        name.display(),
-        format!("it needs a header with the columns {}", columns[..required].join(", ")),
-    ))
-}
 
 pub(crate) fn span_between(start: &str, end: &str) -> Result<Span, String> {
     let times = seconds(start).zip(seconds(end)).filter(|(start, end)| start <= end);

@@ -1,4 +1,4 @@
-//! Speech recognisers, built from int8 layers that are written once.
+//! Speech recognisers and a sentence encoder, built from int8 layers that are written once.
 //!
 //! Every computation here spreads over the rayon pool that it is called in, and gives the same
 //! bits whatever the pool's size.
@@ -6,10 +6,12 @@
 mod error;
 mod layers;
 mod parakeet;
+mod sentence;
 mod store;
 mod whisper;
 
 pub use error::{Error, ErrorKind};
 pub use parakeet::Parakeet;
+pub use sentence::SentenceEncoder;
 pub use store::{LoadEvent, LoadObserver, ModelStore};
 pub use whisper::{Encoded, Guess, Hearing, LanguageChoice, TimedToken, Whisper};

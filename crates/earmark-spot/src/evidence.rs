@@ -31,6 +31,8 @@ pub const WORD_FEATURES: Range<usize> = 5..26;
 pub struct Evidence {
     /// The natural log of the probability that the lattice gives to the term's exact spelling.
     pub lattice: f32,
+    /// The same for the best path in that place.
+    pub best_path: f32,
     /// Spelling errors between the term and the heard words. An easy slip counts as part of one.
     pub letter_errors: f32,
     /// The same for their pronunciations.
@@ -116,6 +118,7 @@ impl Evidence {
         let Likeness { same_letters, same_name, other_number, .. } = *likeness;
         Self {
             lattice: fit.exact.max(ABSENT),
+            best_path: fit.best_path,
             letter_errors,
             sound_errors,
             confidence: least(differing.map(|(heard, _)| heard.word.confidence), 1.0),

@@ -8,10 +8,9 @@ use anyhow::Result;
 use earmark_engine::archive::TimeZone;
 use earmark_engine::{Archive, Archived, RecordingRecord, Time};
 
-use crate::Outcome;
+use crate::{Outcome, cautions};
 use crate::arguments::{Detail, Edit, List, Location, Recordings, Remove};
 use crate::output::{Format, broadcast, counted, sum_up, tell};
-use crate::search::tell_of_limits;
 
 /// Its id, station, time, length, languages, source and state.
 pub fn cells(recording: &Archived, zone: Option<&TimeZone>) -> Vec<String> {
@@ -51,7 +50,7 @@ pub fn list(arguments: List, location: &Location) -> Result<Outcome> {
     print(&recordings, "", selection.timezone.as_ref(), arguments.printing.format)?;
     // The list itself shows these.
     scope.partly_heard = 0;
-    tell_of_limits(&scope);
+    cautions::about_scope(&scope).into_iter().for_each(tell);
     let (count, hours) = (counted(scope.recordings, "recording"), scope.listened.hours());
     sum_up(format!("{count}, {hours:.1} hours, in the archive at {}", archive.path().display()));
     Ok(Outcome::Done)

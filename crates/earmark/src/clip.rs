@@ -23,9 +23,7 @@ pub fn hits_path(given: Option<PathBuf>) -> Result<PathBuf> {
 
 pub fn run(arguments: arguments::Clip, location: &Location) -> Result<Outcome> {
     let (format, mut options) = (arguments.printing.format, ClipOptions::default());
-    options.lead = arguments.lead.unwrap_or(options.lead);
-    options.tail = arguments.tail.unwrap_or(options.tail);
-    options.merge = arguments.merge.unwrap_or(options.merge);
+    (options.lead, options.tail, options.merge) = (arguments.lead, arguments.tail, arguments.merge);
     (options.kind, options.folder) = (arguments.kind, arguments.output.unwrap_or(options.folder));
     let text = read_text(&hits_path(arguments.hits)?)?;
     let (archive, mut session) = (arguments.recall.open(location)?.0, Session::new(&arguments.model));
@@ -50,7 +48,7 @@ pub fn run(arguments: arguments::Clip, location: &Location) -> Result<Outcome> {
     for clip in session.engine.clone().clip(archive.as_ref(), passages, &options) {
         match clip {
             Ok(clip) => session.print(format.line(&clip).unwrap_or_else(|| {
-                printable(format!("{}  {}  {}", clip.clip, clip.span, counted(clip.passages, "hit")))
+                printable(format!("{}  {}  {}", clip.clip, clip.span, counted(clip.passages, "passage")))
             }))?,
             Err(error) => session.fail(error)?,
         }

@@ -1,6 +1,6 @@
 //! `earmark eval`.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use earmark_engine::eval::{Alignment, Figures, Plot, Reference, Term, Transcript, read_detections};
 use earmark_engine::{Aliases, Kwlist, read_keyword_file};
 
@@ -8,7 +8,7 @@ use crate::Outcome;
 use crate::arguments::{Eval, TermList};
 use crate::clip::hits_path;
 use crate::hits::with_ids;
-use crate::output::{counted, tell};
+use crate::output::{write_file, counted, tell};
 
 const HEADING: [&str; 12] = [
     "",
@@ -44,8 +44,7 @@ pub fn run(arguments: Eval) -> Result<Outcome> {
     }
     for (plot, path) in [(Plot::Det, arguments.det), (Plot::Roc, arguments.roc)] {
         if let Some(path) = path {
-            std::fs::write(&path, alignment.plot(plot))
-                .with_context(|| format!("cannot write {}", path.display()))?;
+            write_file(&path, &alignment.plot(plot))?;
         }
     }
     let by_term = if arguments.by_term { alignment.figures_by_term() } else { Vec::new() };

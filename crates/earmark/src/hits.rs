@@ -10,7 +10,7 @@ use earmark_engine::{Archived, Hit, HitRecord, Keyword, Kwlist, Language, Source
 
 use crate::Outcome;
 use crate::arguments::{HitFormat, HitOutput, TermList};
-use crate::output::{Format, broadcast, in_context, printable};
+use crate::output::{Format, in_context, place, printable};
 
 /// Longer terms push their line's context out of the column instead of widening every line.
 const WIDEST_TERM_COLUMN: usize = 24;
@@ -103,9 +103,7 @@ impl HitPrinter {
             return Ok(None);
         }
         Ok(self.records.line(&record).or_else(|| {
-            let known = archived.into_iter().flat_map(|archived| broadcast(archived, hit.span.start, zone));
-            let place: Vec<_> = known.filter(|cell| !cell.is_empty()).chain([source.to_string()]).collect();
-            let (place, term, width) = (printable(place.join("  ")), printable(&hit.query), self.width);
+            let (place, term, width) = (place(source, archived, hit.span.start, zone), printable(&hit.query), self.width);
             let term = console::pad_str(&term, width, console::Alignment::Left, None);
             Some(format!("{place}  {}  {:.2}  {term}  {}", hit.span.start, hit.score, in_context(hit)))
         }))

@@ -10,9 +10,13 @@ mod explain;
 mod hits;
 mod index;
 mod output;
+mod report;
 mod search;
 mod session;
 mod spot;
+mod stories;
+mod topic_models;
+mod topics;
 mod transcript;
 mod upkeep;
 
@@ -22,7 +26,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use arguments::{Arguments, Command};
+use arguments::{Arguments, Command, Topics};
 
 /// How a command ended, as grep's exit codes have it.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,6 +44,12 @@ fn main() -> ExitCode {
         Command::Explain(arguments) => explain::run(arguments, &location),
         Command::Index(arguments) => index::run(arguments, &location),
         Command::Search(arguments) => search::run(arguments, &location),
+        Command::Stories(arguments) => stories::run(arguments, &location),
+        Command::Topics(Topics::Show(arguments)) => topics::show(arguments, &location),
+        Command::Topics(Topics::Train(arguments)) => topic_models::train(arguments),
+        Command::Topics(Topics::Eval(arguments)) => topic_models::eval(arguments),
+        Command::Topics(Topics::Keywords(arguments)) => topic_models::keywords(arguments),
+        Command::Report(arguments) => report::run(arguments, &location),
         Command::Clip(arguments) => clip::run(arguments, &location),
         Command::List(arguments) => catalogue::list(arguments, &location),
         Command::Edit(arguments) => catalogue::edit(arguments, &location),

@@ -1,11 +1,12 @@
 //! Lines for standard output and standard error, in which users' text stays text.
 
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use earmark_engine::archive::TimeZone;
-use earmark_engine::{Archived, Hit, Time};
+use earmark_engine::{Archived, Hit, Source, Time};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -28,7 +29,8 @@ impl Format {
         match self {
             Self::Text => None,
             Self::Jsonl => {
-                let known = fields(record).into_iter().filter(|(_, value)| !value.is_null());
+                // Having no topic is a finding, and not something unknown.
+                let known = fields(record).into_iter().filter(|(name, value)| !value.is_null() || name == "topic");
                 Some(Value::Object(known.collect()).to_string())
             }
             Self::Csv => Some(csv_line(fields(record).values().map(csv_cell))),
@@ -70,6 +72,10 @@ pub fn print(line: impl Into<Option<String>>) -> Result<()> {
     line.into().map_or(Ok(()), |line| writeln!(io::stdout(), "{line}")).context("cannot write the results")
 }
 
+pub fn write_file(path: &Path, text: &str) -> Result<()> {
+    std::fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
+}
+
 fn fields(record: &impl Serialize) -> Map<String, Value> {
     match serde_json::to_value(record) {
         Ok(Value::Object(fields)) => fields,
@@ -86,6 +92,9 @@ fn csv_cell(value: &Value) -> String {
             format!("'{text}")
         }
         Value::String(text) => text.clone(),
+        Value::Array(items) if items.iter().all(Value::is_string) => {
+            csv_cell(&items.iter().filter_map(Value::as_str).collect::<Vec<_>>().join("; ").into())
+        }
         Value::Null => String::new(),
         other => other.to_string(),
     }
@@ -119,9 +128,19 @@ pub fn broadcast(recording: &Archived, time: Time, zone: Option<&TimeZone>) -> [
     [recording.station.clone().unwrap_or_default(), when.unwrap_or_default()]
 }
 
-/// "1 recording", "2 recordings".
+/// What is known of where and when `time` was broadcast, and then `source`.
+pub fn place(source: &Source, archived: Option<&Archived>, time: Time, zone: Option<&TimeZone>) -> String {
+    let known = archived.into_iter().flat_map(|archived| broadcast(archived, time, zone));
+    printable(known.filter(|cell| !cell.is_empty()).chain([source.to_string()]).collect::<Vec<_>>().join("  "))
+}
+
+/// "1 recording", "2 stories".
 pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    match noun.strip_suffix('y') {
+        _ if count == 1 => format!("1 {noun}"),
+        Some(stem) => format!("{count} {stem}ies"),
+        None => format!("{count} {noun}s"),
+    }
 }
 
 /// Sums up, for a person who is watching.

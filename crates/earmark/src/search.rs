@@ -1,47 +1,69 @@
 //! `earmark search`.
 
 use anyhow::{Result, ensure};
-use earmark_engine::archive::{Count, Grouping, Scope, Tally};
-use earmark_engine::{CountRecord, HitRecord, Language, Length, Mention, Order, Query, SearchOptions, Terms};
+use earmark_engine::archive::{self, Count, Grouping, Scope, Tally};
+use earmark_engine::{Archive, CountRecord, HitRecord, Keyword, Length, Mention, Order, Query, SearchOptions, Terms};
 
-use crate::arguments::{CountBy, HitFormat, Location, Search, SearchOrder};
+use crate::arguments::{CountBy, HitFormat, Location, Search, SearchOrder, Sought, Within};
 use crate::hits::{HitPrinter, Shown};
 use crate::output::{Format, counted, print, sum_up, tell};
-use crate::{Outcome, cautions, use_threads};
+use crate::{Outcome, cautions, stories, use_threads};
 
 /// Reading this much whole takes about a second.
 const SLOW_TO_READ: Length = Length::from_millis(100 * 3600 * 1000);
-const MOST_STATIONS_NAMED: usize = 20;
 
-pub fn run(arguments: Search, location: &Location) -> Result<Outcome> {
-    use_threads(arguments.threads.threads)?;
+/// A search that is ready to run. Its cautions have been told.
+pub struct Prepared {
+    pub archive: Archive,
+    pub queries: Vec<Query>,
+    pub options: SearchOptions,
+    pub cautions: Vec<String>,
+    keywords: Vec<Keyword>,
+    scope: Scope,
+}
+
+pub fn prepare(sought: &Sought, gives_stories: bool, location: &Location) -> Result<Prepared> {
+    use_threads(sought.threads.threads)?;
     let archive = location.open()?;
     let aliases = archive.aliases()?;
-    let typed = (!arguments.query.is_empty())
-        .then(|| Query::parse(&arguments.query.join(" "), &aliases))
-        .transpose()?;
+    let typed = (!sought.query.is_empty()).then(|| Query::parse(&sought.query.join(" "), &aliases)).transpose()?;
     if typed.as_ref().is_some_and(Query::looks_like_several) {
         tell("this is searched as one phrase; to join terms, write AND, OR or NOT in capitals");
     }
-    let queries: Vec<_> =
-        typed.into_iter().chain(arguments.terms.read(&aliases)?.into_iter().map(Query::from)).collect();
+    let queries: Vec<_> = typed.into_iter().chain(sought.terms.read(&aliases)?.into_iter().map(Query::from)).collect();
     let keywords: Vec<_> = queries.iter().flat_map(Query::keywords).cloned().collect();
 
     let mut options = SearchOptions::default();
-    options.selection = arguments.choosing.selection()?;
-    let scope = archive.scope(&options.selection)?;
-    options.matching = arguments.matching.options()?;
-    options.limit = arguments.output.limit.map(usize::from);
-    options.order = match arguments.order {
+    (options.selection, options.matching) = (sought.choosing.selection()?, sought.matching.options()?);
+    options.topics = sought.topics.topics.clone();
+    options.within = match sought.within {
+        Within::Story => archive::Within::Story,
+        Within::Recording => archive::Within::Recording,
+    };
+    options.order = match sought.order {
         SearchOrder::Time => Order::Time,
         SearchOrder::Newest => Order::Newest,
         SearchOrder::Score => Order::Score,
     };
-    tell_of_terms(&Terms::new(&keywords, options.matching.clone())?, &scope);
-    tell_of_limits(&scope);
+    let scope = archive.scope(&options.selection)?;
+    let mut cautions = cautions::about_terms(&Terms::new(&keywords, options.matching.clone())?, &scope);
+    cautions.extend(cautions::about_scope(&scope));
+    let spans_stories = options.within == archive::Within::Story && queries.iter().any(Query::spans_stories);
+    if gives_stories || spans_stories || !options.topics.is_empty() {
+        let stories = archive.story_scope(&options.selection)?;
+        let treated = if options.topics.is_empty() { "taken as one story each" } else { "left out" };
+        cautions.extend(cautions::about_undivided(stories.undivided, treated));
+        cautions.extend(cautions::about_topics(&options.topics, &stories.topics));
+    }
+    cautions.iter().for_each(tell);
+    Ok(Prepared { archive, queries, options, cautions, keywords, scope })
+}
 
+pub fn run(arguments: Search, location: &Location) -> Result<Outcome> {
+    let Prepared { archive, queries, mut options, keywords, scope, .. } = prepare(&arguments.sought, arguments.stories, location)?;
+    options.limit = arguments.output.limit.map(usize::from);
     let texts: Vec<_> = queries.iter().map(|query| &**query.text()).collect();
-    let mut printer = HitPrinter::new(&arguments.output, &arguments.terms, &texts, &keywords)?;
+    let mut printer = HitPrinter::new(&arguments.output, &arguments.sought.terms, &texts, &keywords)?;
     let search = archive.search(queries.iter().cloned(), &options)?;
     if search.unindexed() > SLOW_TO_READ {
         let hours = search.unindexed().hours();
@@ -51,7 +73,10 @@ pub fn run(arguments: Search, location: &Location) -> Result<Outcome> {
         ));
     }
     let mut has_failed = false;
-    let outcome = if let Some(group) = arguments.count_by {
+    let outcome = if arguments.stories {
+        ensure!(arguments.output.format != HitFormat::Kwslist, "a kwslist holds hits, not stories");
+        stories::print_found(search.stories(), options.selection.timezone.as_ref(), arguments.output.format.records())?
+    } else if let Some(group) = arguments.count_by {
         ensure!(arguments.output.format != HitFormat::Kwslist, "a kwslist holds hits, not counts");
         let grouping = match group {
             CountBy::Day => Grouping::Day,
@@ -87,55 +112,6 @@ pub fn run(arguments: Search, location: &Location) -> Result<Outcome> {
         outcome
     };
     Ok(if has_failed { Outcome::Failed } else { outcome })
-}
-
-fn tell_of_terms(terms: &Terms, scope: &Scope) {
-    cautions::about_short_terms(terms).into_iter().for_each(tell);
-    for (code, count) in &scope.languages {
-        let place = format!("{count} of {}", counted(scope.recordings, "recording"));
-        cautions::about_script(terms, &Language::from_code(code), &place).into_iter().for_each(tell);
-    }
-    for (code, model) in &scope.models {
-        cautions::about_scores(terms, &Language::from_code(code), model).into_iter().for_each(tell);
-    }
-}
-
-/// "No hits" must not hide "did not listen".
-pub fn tell_of_limits(scope: &Scope) {
-    for station in &scope.unknown_stations {
-        let known: Vec<_> = scope.stations.iter().take(MOST_STATIONS_NAMED).cloned().collect();
-        let others = if known.is_empty() {
-            "none has a station".to_owned()
-        } else {
-            format!("there are {}", known.join(", "))
-        };
-        tell(format!("no recording is from the station {station:?}; {others}"));
-    }
-    if scope.undated > 0 {
-        let undated = counted(scope.undated, "recording");
-        tell(format!("left out, for lack of a broadcast time: {undated}; `earmark edit` gives one"));
-    }
-    if scope.superseded > 0 {
-        let superseded = counted(scope.superseded, "recording");
-        tell(format!(
-            "left out, since their files were written over: {superseded}; --superseded takes them in"
-        ));
-    }
-    if scope.unheard > 0 {
-        tell(format!(
-            "could not be heard at all: {}; `earmark check` says which, and why",
-            counted(scope.unheard, "file")
-        ));
-    }
-    if scope.recordings == 0 {
-        tell("nothing was listened to there: the archive has no such recordings");
-    }
-    if scope.partly_heard > 0 {
-        tell(format!(
-            "only partly heard: {}; `earmark list` says which, and why",
-            counted(scope.partly_heard, "recording")
-        ));
-    }
 }
 
 fn print_counts(tally: &Tally, grouping: Grouping, format: Format) -> Result<()> {

@@ -8,8 +8,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 use earmark_engine::{
-    Archive, Coverage, Engine, EngineOptions, Error, Event, Input, LoadEvent, Recording, Terms,
+    Archive, Coverage, Engine, EngineOptions, Error, Event, Input, LoadEvent, Recording, Terms, other_language,
 };
+use earmark_engine::topics::{Classifier, Method};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::arguments::{Listening, Model};
@@ -24,6 +25,8 @@ pub struct Session {
     has_failed: bool,
     /// The terms that are sought, and what has been said about finding them.
     cautions: Option<(Terms, HashSet<String>)>,
+    /// What gives topics, and the languages that it has been said not to know.
+    classifier: Option<(Classifier, HashSet<String>)>,
     /// Whether the bar is for all the recordings, and not for the one in hand.
     shows_whole_run: bool,
     /// Whether the current recording has been nothing but silence, once any of it has come.
@@ -56,6 +59,7 @@ impl Session {
         let mut options = EngineOptions::default();
         (options.models, options.detector) = (flags.names.clone(), flags.detector.clone());
         (options.language, options.threads) = (flags.language.clone(), flags.threads);
+        options.encoder = flags.encoder.clone();
         options.observer = Some(Arc::new({
             let bar = bar.clone();
             move |event| show_loading(&bar, event)
@@ -67,6 +71,7 @@ impl Session {
             is_track_chosen: false,
             has_failed: false,
             cautions: None,
+            classifier: None,
             shows_whole_run: false,
             is_silent: None,
             is_heard: false,
@@ -78,6 +83,11 @@ impl Session {
     pub fn seek(&mut self, terms: &Terms) {
         cautions::about_short_terms(terms).into_iter().for_each(|caution| self.tell(caution));
         self.cautions = Some((terms.clone(), HashSet::new()));
+    }
+
+    /// Has the user told of languages that `classifier` judges less well. One that it cannot judge is an error.
+    pub fn classify_with(&mut self, classifier: &Classifier) {
+        self.classifier = (classifier.method() == Method::Meaning).then(|| (classifier.clone(), HashSet::new()));
     }
 
     /// Deals with the housekeeping of `event`, and passes it on unless it is a bad recording.
@@ -99,6 +109,10 @@ impl Session {
             }
             Ok(Event::Detected(recording, language, model)) => {
                 self.has_words = true;
+                if let Some((classifier, told)) = &mut self.classifier {
+                    let new = other_language(classifier, language).filter(|caution| told.insert(caution.clone()));
+                    new.into_iter().for_each(|caution| self.bar.suspend(|| tell(caution)));
+                }
                 if let Some((terms, told)) = &mut self.cautions {
                     let script = cautions::about_script(terms, language, &recording.source.to_string());
                     let new = script.into_iter().chain(cautions::about_scores(terms, language, model));
@@ -173,6 +187,19 @@ impl Session {
                 state.set_pos(done);
             });
             restyle(&self.bar, "{bar:25} {percent}%, {eta} left  {prefix} into {wide_msg}");
+        }
+    }
+
+    /// What shows how many of some things are done, and how many there are.
+    pub fn counter(&self, what: &str) -> impl Fn(usize, usize) + Send + use<> {
+        let (bar, template) = (self.bar.clone(), format!("{{bar:25}} {{pos}} of {{len}} {what}, {{eta}} left"));
+        move |done, total| {
+            if done == 0 {
+                bar.reset();
+            }
+            bar.set_length(total as u64);
+            bar.set_position(done as u64);
+            restyle(&bar, &template);
         }
     }
 

@@ -1,6 +1,7 @@
 //! Searches an archive, best first. The index bounds where each unread place's hits can come in the
 //! order, so a hit is given out once nothing unread can come before it, and the rest may never be read.
 
+mod by_story;
 mod order;
 mod plan;
 mod tally;
@@ -12,11 +13,14 @@ use std::sync::Arc;
 
 use earmark_audio::{Length, Span};
 use earmark_spot::{Hit, Query, SpotOptions};
+use earmark_topics::is_topic;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::disk::Lock;
-use crate::{Archive, Archived, Error, Selection};
+use crate::{Archive, Archived, Error, Selection, has_topic};
+use by_story::Gathered;
+pub use by_story::{StoryMentions, StorySearch};
 pub use order::Order;
 use order::{Rank, Ranked};
 use plan::{Lead, Plan, Work};
@@ -35,10 +39,25 @@ pub struct SearchOptions {
     pub matching: SpotOptions,
     /// Where to search.
     pub selection: Selection,
+    /// Only in stories that have one of these topics, as [`is_topic`] reads them. With none, anywhere.
+    pub topics: Vec<String>,
+    /// What AND and NOT span.
+    pub within: Within,
     /// The order of the hits.
     pub order: Order,
     /// How many hits to give at most.
     pub limit: Option<usize>,
+}
+
+/// What AND and NOT span.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Within {
+    /// A story; or a whole recording, if that has not been divided into stories.
+    #[default]
+    Story,
+    /// A recording.
+    Recording,
 }
 
 /// A hit in an archive.
@@ -60,7 +79,9 @@ pub struct Search {
     options: SearchOptions,
     /// Each with its recording's place in the listing.
     unread: BinaryHeap<Ranked<Rank, (usize, Work)>>,
-    found: BinaryHeap<Ranked<(Rank, usize), Mention>>,
+    found: BinaryHeap<Ranked<(Rank, usize), (usize, Mention)>>,
+    /// Set if stories are wanted. Each recording's leads are then read together, so that its stories are complete.
+    gathered: Option<Gathered>,
     /// A hit can be found twice, if the index fails part of the way through: its recording, query and span.
     seen: FxHashSet<(usize, usize, Span)>,
     faulty: FxHashSet<usize>,
@@ -83,14 +104,20 @@ impl Archive {
         options.selection.validate()?;
         // A copy on a read-only disk may have no lock, and needs none.
         let reading = Lock::Reading.share(self.path()).ok();
-        let plan = Plan::new(self, Query::merged(queries), &options.matching)?;
-        let (work, options) =
-            (plan.work(|recording| options.selection.span_of(recording).is_some()), options.clone());
+        let plan = Plan::new(self, Query::merged(queries), &options.matching, options.within)?;
+        let topics = (!options.topics.is_empty()).then(|| self.topics_by_lattice()).transpose()?;
+        let is_wanted = |its: &str| options.topics.iter().any(|typed| is_topic(typed, its));
+        let is_chosen = |recording: &Archived| {
+            options.selection.span_of(recording).is_some()
+                && topics.as_ref().is_none_or(|all| all.get(&recording.lattice).is_some_and(|its| its.lines().any(is_wanted)))
+        };
+        let (work, options) = (plan.work(is_chosen), options.clone());
         let mut search = Search {
             plan,
             options,
             unread: BinaryHeap::with_capacity(work.len()),
             found: BinaryHeap::new(),
+            gathered: None,
             seen: FxHashSet::default(),
             faulty: FxHashSet::default(),
             errors: VecDeque::new(),
@@ -140,12 +167,12 @@ impl Search {
         while room > 0 || batch.len() < rayon::current_num_threads() {
             let Some(Ranked(_, (recording, work))) = self.unread.pop() else { break };
             room = room.saturating_sub(match work {
-                Work::Leads(leads) => {
+                Work::Leads(leads) if self.gathered.is_none() => {
                     self.plan.divide(leads).into_iter().for_each(|work| self.queue(recording, work));
                     continue;
                 }
                 Work::Whole => 1 + self.plan.index.listing[recording].length.seconds() as usize / 60,
-                Work::Query(_, ref leads) => leads.len(),
+                Work::Leads(ref leads) | Work::Query(_, ref leads) => leads.len(),
                 Work::Lead(_) => 1,
             });
             batch.push((recording, work));
@@ -158,29 +185,33 @@ impl Search {
             self.done = 0;
         }
         for (&(place, _), (hits, fault)) in batch.iter().zip(read) {
+            let needs_stories = self.gathered.is_some() || !self.options.topics.is_empty();
+            let fault = fault.or_else(|| needs_stories.then(|| self.plan.stories(place).err()).flatten());
             self.errors.extend(fault.filter(|_| self.faulty.insert(place)));
             let recording = &self.plan.index.listing[place];
             let chosen = self.options.selection.span_of(recording).unwrap_or_default();
             for (query, hit) in hits {
                 let start = hit.span.start;
-                if (chosen.start..chosen.end).contains(&start) && self.seen.insert((place, query, hit.span)) {
+                let story = needs_stories.then(|| self.plan.story_of(place, &hit).ok().flatten()).flatten();
+                if (chosen.start..chosen.end).contains(&start)
+                    && story.map_or(self.options.topics.is_empty(), |story| has_topic(story, &self.options.topics))
+                    && self.seen.insert((place, query, hit.span))
+                {
                     let rank = self.options.order.rank(recording, Span::new(start, start), hit.score);
                     let mention = Mention {
                         recording: recording.clone(),
                         query: self.plan.queries[query].text().clone(),
                         hit,
                     };
-                    self.found.push(Ranked((rank, query), mention));
+                    self.gathered.iter_mut().for_each(|gathered| gathered.add(&mention, story));
+                    self.found.push(Ranked((rank, query), (place, mention)));
                 }
             }
         }
     }
-}
 
-impl Iterator for Search {
-    type Item = Result<Mention, Error>;
-
-    fn next(&mut self) -> Option<Self::Item> {
+    /// The next hit, with its recording's place in the listing.
+    fn next_in_listing(&mut self) -> Option<Result<(usize, Mention), Error>> {
         loop {
             if let Some(error) = self.errors.pop_front() {
                 return Some(Err(error));
@@ -192,11 +223,19 @@ impl Iterator for Search {
                 (Some(Ranked((found, _), _)), Some(Ranked(unread, _))) if unread <= found => self.read_more(),
                 (None, Some(_)) => self.read_more(),
                 _ => {
-                    let Ranked(_, mention) = self.found.pop()?;
+                    let Ranked(_, found) = self.found.pop()?;
                     self.given += 1;
-                    return Some(Ok(mention));
+                    return Some(Ok(found));
                 }
             }
         }
+    }
+}
+
+impl Iterator for Search {
+    type Item = Result<Mention, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        Some(self.next_in_listing()?.map(|(_, mention)| mention))
     }
 }

@@ -4,8 +4,10 @@ use std::sync::{Arc, OnceLock};
 
 use earmark_audio::Span;
 use earmark_spot::{Damaged, Hit, Place, Probe, Query, SpotOptions};
+use earmark_topics::Story;
 use rayon::prelude::*;
 
+use super::Within;
 use super::whole::WholeReading;
 use crate::index::{Index, Segment};
 use crate::{Archive, Archived, Error};
@@ -28,7 +30,7 @@ pub(super) struct Lead {
 pub(super) enum Work {
     /// The whole of it, since the index cannot say where.
     Whole,
-    /// All the leads that it has. They are divided up when their turn comes.
+    /// All the leads that it has. They are divided up when their turn comes, unless they must be read together.
     Leads(Vec<Lead>),
     /// One lead of a query that is one term.
     Lead(Lead),
@@ -47,6 +49,9 @@ pub(super) struct Plan {
     probes: Vec<(Probe, usize, usize)>,
     options: SpotOptions,
     whole: OnceLock<WholeReading>,
+    within: Within,
+    /// For each recording of the listing, read when they are first needed.
+    stories: Vec<OnceLock<Box<Result<Vec<Story>, Error>>>>,
 }
 
 enum Failure {
@@ -61,7 +66,7 @@ impl From<Damaged> for Failure {
 }
 
 impl Plan {
-    pub fn new(archive: &Archive, queries: Vec<Query>, options: &SpotOptions) -> Result<Self, Error> {
+    pub fn new(archive: &Archive, queries: Vec<Query>, options: &SpotOptions, within: Within) -> Result<Self, Error> {
         let terms: Vec<_> = (0..)
             .zip(&queries)
             .flat_map(|(query, it)| {
@@ -74,9 +79,12 @@ impl Plan {
         } else {
             terms.par_iter().map(probe).collect::<Result<_, Error>>()?
         };
+        let index = archive.index()?;
         let plan = Self {
             archive: archive.clone(),
-            index: archive.index()?,
+            stories: vec![OnceLock::new(); index.listing.len()],
+            index,
+            within,
             queries,
             probes,
             options: options.clone(),
@@ -158,26 +166,51 @@ impl Plan {
         work
     }
 
-    /// Does `work`, which is not [`Work::Leads`].
+    /// The stories of `recording`; none, if it has not been divided.
+    pub fn stories(&self, recording: usize) -> Result<&[Story], Error> {
+        let read = || Box::new(self.archive.stories(&self.index.listing[recording]).map(Option::unwrap_or_default));
+        self.stories[recording].get_or_init(read).as_deref().map_err(Error::clone)
+    }
+
+    pub fn story_of(&self, recording: usize, hit: &Hit) -> Result<Option<&Story>, Error> {
+        let stories = self.stories(recording)?;
+        Ok(Story::place_of(stories, hit.span.middle()).map(|place| &stories[place]))
+    }
+
+    /// The hits of `query`, from all those of its terms in `recording`.
+    fn select(&self, recording: usize, query: usize, hits: Vec<Hit>) -> Result<Vec<(usize, Hit)>, Error> {
+        let is_by_story = self.within == Within::Story && self.queries[query].spans_stories();
+        let stories = if is_by_story { self.stories(recording)? } else { &[] };
+        let chosen = self.queries[query].select(hits, |hit| Story::place_of(stories, hit.span.middle()).unwrap_or(0));
+        Ok(chosen.into_iter().map(|hit| (query, hit)).collect())
+    }
+
     pub fn read(&self, recording: usize, work: &Work) -> Findings {
-        let found = match work {
-            Work::Lead(lead) => self
-                .follow(recording, lead)
-                .map(|hits| (self.probes[usize::from(lead.probe)].1, Vec::from_iter(hits))),
-            Work::Query(query, leads) => leads
-                .iter()
-                .map(|lead| self.follow(recording, lead))
-                .collect::<Result<Vec<_>, _>>()
-                .map(|hits| (*query, self.queries[*query].select(hits.into_iter().flatten().collect()))),
-            Work::Whole | Work::Leads(_) => Err(Failure::Index),
-        };
-        match found {
-            Ok((query, hits)) => (hits.into_iter().map(|hit| (query, hit)).collect(), None),
-            Err(Failure::Lattice(error)) => (Vec::new(), Some(error)),
-            Err(Failure::Index) => {
-                self.read_whole(recording).unwrap_or_else(|error| (Vec::new(), Some(error)))
+        let mut found = Vec::new();
+        match self.follow_all(recording, work, &mut found) {
+            Ok(()) => (found, None),
+            Err(Failure::Lattice(error)) => (found, Some(error)),
+            Err(Failure::Index) => self.read_whole(recording).unwrap_or_else(|error| (Vec::new(), Some(error))),
+        }
+    }
+
+    fn follow_all(&self, recording: usize, work: &Work, found: &mut Vec<(usize, Hit)>) -> Result<(), Failure> {
+        match work {
+            Work::Whole => return Err(Failure::Index),
+            Work::Lead(lead) => {
+                found.extend(self.follow(recording, lead)?.map(|hit| (self.probes[usize::from(lead.probe)].1, hit)));
+            }
+            Work::Query(query, leads) => {
+                let hits = leads.iter().filter_map(|lead| self.follow(recording, lead).transpose());
+                found.extend(self.select(recording, *query, hits.collect::<Result<_, _>>()?).map_err(Failure::Lattice)?);
+            }
+            Work::Leads(leads) => {
+                // One damaged block spoils only its own leads.
+                let outcomes: Vec<_> = self.divide(leads.clone()).iter().map(|work| self.follow_all(recording, work, found)).collect();
+                return outcomes.into_iter().collect();
             }
         }
+        Ok(())
     }
 
     fn follow(&self, recording: usize, lead: &Lead) -> Result<Option<Hit>, Failure> {
@@ -194,6 +227,6 @@ impl Plan {
         let compile =
             || WholeReading::new(&self.queries, &self.options).expect("the terms compiled one by one");
         let blocks = self.archive.blocks(&self.index.listing[recording], Span::ALL)?;
-        Ok(self.whole.get_or_init(compile).read(&self.queries, blocks))
+        Ok(self.whole.get_or_init(compile).read(blocks, |query, hits| self.select(recording, query, hits)))
     }
 }

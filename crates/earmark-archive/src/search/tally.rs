@@ -67,23 +67,20 @@ pub struct Tally {
 impl Search {
     /// Counts all the hits. A recording that cannot be read counts for nothing, and its error is returned.
     pub fn tally(mut self, grouping: Grouping) -> (Tally, Vec<Error>) {
-        let queries = self.plan.queries.iter().map(|query| query.text().clone()).collect();
-        let mut tally =
-            Tally { grouping, selection: self.options.selection.clone(), queries, groups: BTreeMap::new() };
+        let keys = Tally::new(grouping, &self.options.selection, Vec::new());
         let (mut errors, mut counts) = (Vec::new(), HashMap::new());
         for found in &mut self {
             match found {
                 Ok(Mention { recording, query, hit }) => {
                     *counts
-                        .entry((recording.number, tally.key(&recording, hit.span.start), query))
+                        .entry((recording.number, keys.key(&recording, hit.span.start), query))
                         .or_insert(0) += 1;
                 }
                 Err(error) => errors.push(error),
             }
         }
-        let listing = &self.plan.index.listing;
-        let unread: HashSet<_> = self.faulty.iter().map(|&place| listing[place].number).collect();
-        tally.add_listening(listing, &unread);
+        let queries = self.plan.queries.iter().map(|query| query.text().clone()).collect();
+        let (mut tally, unread) = (self.blank_tally(grouping, queries), self.unreadable());
         for ((_, key, query), count) in
             counts.into_iter().filter(|((number, ..), _)| !unread.contains(number))
         {
@@ -93,9 +90,25 @@ impl Search {
         }
         (tally, errors)
     }
+
+    /// The groups that were listened to, with no mentions.
+    pub(super) fn blank_tally(&self, grouping: Grouping, queries: Vec<Arc<str>>) -> Tally {
+        let mut tally = Tally::new(grouping, &self.options.selection, queries);
+        tally.add_listening(&self.plan.index.listing, &self.unreadable());
+        tally
+    }
+
+    /// The numbers of the recordings that could not be read.
+    fn unreadable(&self) -> HashSet<i64> {
+        self.faulty.iter().map(|&place| self.plan.index.listing[place].number).collect()
+    }
 }
 
 impl Tally {
+    fn new(grouping: Grouping, selection: &Selection, queries: Vec<Arc<str>>) -> Self {
+        Self { grouping, selection: selection.clone(), queries, groups: BTreeMap::new() }
+    }
+
     fn add_listening(&mut self, listing: &[Arc<Archived>], unread: &HashSet<i64>) {
         for recording in listing {
             let Some(mut rest) = self.selection.span_of(recording).map(|span| span.within(recording.span()))

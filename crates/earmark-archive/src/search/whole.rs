@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use earmark_lattice::Block;
-use earmark_spot::{Query, SpotOptions, Spotter, Terms};
+use earmark_spot::{Hit, Query, SpotOptions, Spotter, Terms};
 
 use super::plan::Findings;
 use crate::Error;
@@ -33,8 +33,12 @@ impl WholeReading {
         Ok(Self { groups, lone })
     }
 
-    /// A damaged block is a gap.
-    pub fn read(&self, queries: &[Query], blocks: impl Iterator<Item = Result<Block, Error>>) -> Findings {
+    /// A damaged block is a gap. `select` applies the operators of the query at a place.
+    pub fn read(
+        &self,
+        blocks: impl Iterator<Item = Result<Block, Error>>,
+        select: impl Fn(usize, Vec<Hit>) -> Result<Vec<(usize, Hit)>, Error>,
+    ) -> Findings {
         let mut spotters: Vec<_> =
             self.groups.iter().map(|(terms, _)| (Spotter::new(terms), Vec::new())).collect();
         let (mut found, mut fault) = (Vec::new(), None);
@@ -50,7 +54,10 @@ impl WholeReading {
                 None => found.extend(hits.into_iter().map(|hit| (self.lone[&hit.query], hit))),
                 // What could not be read might have held the term after a NOT.
                 Some(_) if fault.is_some() => {}
-                Some(place) => found.extend(queries[place].select(hits).into_iter().map(|hit| (place, hit))),
+                Some(place) => match select(place, hits) {
+                    Ok(hits) => found.extend(hits),
+                    Err(error) => fault = Some(error),
+                },
             }
         }
         (found, fault)

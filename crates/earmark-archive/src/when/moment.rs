@@ -44,12 +44,13 @@ pub enum Moment {
 }
 
 impl Moment {
-    pub(crate) fn has_clock(self) -> bool {
+    /// Whether it has a time of day.
+    pub fn has_clock(self) -> bool {
         matches!(self, Self::Clock(_) | Self::Instant(..))
     }
 
-    /// Where the clocks went back, a reading is its first; one that they skipped is that much later.
-    pub(crate) fn start(self, zone: &TimeZone) -> Timestamp {
+    /// Its first instant. Where the clocks went back, a reading is its first; one that they skipped is that much later.
+    pub fn start(self, zone: &TimeZone) -> Timestamp {
         let clock = match self {
             Self::Instant(instant, _) => return instant,
             Self::Clock(clock) => clock,
@@ -62,7 +63,7 @@ impl Moment {
     }
 
     /// The first instant after a day; otherwise the moment itself.
-    pub(crate) fn end(self, zone: &TimeZone) -> Timestamp {
+    pub fn end(self, zone: &TimeZone) -> Timestamp {
         match self.has_clock() {
             true => self.start(zone),
             false => Self::Day(zone.to_datetime(self.start(zone)).date().saturating_add(1.day())).start(zone),

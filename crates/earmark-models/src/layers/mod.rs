@@ -1,4 +1,4 @@
-//! The layers that recognisers are made of. A matrix is `[rows, columns]`, with a row for each frame.
+//! The layers that models are made of. A matrix is `[rows, columns]`, with a row for each frame or token.
 
 mod attention;
 mod bank;

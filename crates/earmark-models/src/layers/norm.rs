@@ -5,18 +5,18 @@ use rten_vecmath::{Normalize, NormalizeOptions, Sum, SumSquareSub};
 use super::Quantised;
 use crate::store::Tensors;
 
-const EPSILON: f32 = 1e-5;
-
 /// Gives each row mean 0 and variance 1, then scales and shifts each column.
 pub(crate) struct LayerNorm {
     weight: Vec<f32>,
     bias: Vec<f32>,
+    /// Added to the variance.
+    pub epsilon: f32,
 }
 
 impl LayerNorm {
     pub fn load(tensors: &Tensors, name: &str, width: usize) -> Result<Self, String> {
         let part = |part| tensors.floats(&format!("{name}.{part}"), width);
-        Ok(Self { weight: part("weight")?, bias: part("bias")? })
+        Ok(Self { weight: part("weight")?, bias: part("bias")?, epsilon: 1e-5 })
     }
 
     /// Normalises the row-major `matrix` in place.
@@ -38,7 +38,7 @@ impl LayerNorm {
         let variance = SumSquareSub::new(row, mean).dispatch() / row.len() as f32;
         let options = NormalizeOptions {
             pre_scale_bias: mean,
-            scale: (variance + EPSILON).sqrt().recip(),
+            scale: (variance + self.epsilon).sqrt().recip(),
             element_scale: Some(&self.weight),
             bias: 0.0,
             element_bias: Some(&self.bias),

@@ -43,7 +43,8 @@ impl HubModel {
         &self.folder
     }
 
-    pub fn file(&self, file: &str) -> Result<PathBuf, Error> {
+    /// `flag` is the one that would name a folder in its place.
+    pub fn file(&self, file: &str, flag: &str) -> Result<PathBuf, Error> {
         let repository = self.client.model(&self.owner, &self.name);
         let request = || repository.download_file().filename(file);
         if let Ok(path) = request().local_files_only(true).send() {
@@ -53,7 +54,7 @@ impl HubModel {
             let message = format!("cannot download {file} of {}/{} ({cause}); {fix}", self.owner, self.name);
             Error::new(ErrorKind::Unavailable, message)
         };
-        let by_hand = "or copy the model's files to a folder and pass it with --model";
+        let by_hand = format!("or copy the model's files to a folder and pass it with {flag}");
         if std::env::var("HF_HUB_OFFLINE")
             .is_ok_and(|value| ["1", "true", "yes", "on"].contains(&&*value.to_lowercase()))
         {

@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use crate::{Error, ErrorKind, Parakeet, Whisper};
+use crate::{Error, ErrorKind, Parakeet, SentenceEncoder, Whisper};
 use hub::HubModel;
 pub(crate) use tensors::Tensors;
 
@@ -46,6 +46,7 @@ pub struct ModelStore {
     place: Place,
     cache: PathBuf,
     observer: LoadObserver,
+    flag: &'static str,
 }
 
 enum Place {
@@ -69,7 +70,12 @@ impl ModelStore {
             .ok_or_else(|| {
                 Error::new(ErrorKind::Cache, "there is no cache folder; set EARMARK_CACHE to one")
             })?;
-        Ok(Self { name: name.to_owned(), place, cache, observer })
+        Ok(Self { name: name.to_owned(), place, cache, observer, flag: "--model" })
+    }
+
+    /// Has its errors name `flag` as the way to give a folder for this model.
+    pub fn passed_with(self, flag: &'static str) -> Self {
+        Self { flag, ..self }
     }
 
     /// The name that the store was opened with.
@@ -79,7 +85,7 @@ impl ModelStore {
 
     fn file(&self, file: &str) -> Result<PathBuf, Error> {
         match &self.place {
-            Place::Hub(model) => model.file(file),
+            Place::Hub(model) => model.file(file, self.flag),
             Place::Folder(folder) if folder.join(file).is_file() => Ok(folder.join(file)),
             Place::Folder(folder) => {
                 let needs = format!(
@@ -108,9 +114,10 @@ impl ModelStore {
 
     pub(crate) fn unsupported(&self, why: impl std::fmt::Display) -> Error {
         let fix = format!(
-            "earmark runs Parakeet-CTC and Whisper models, such as {} and {}",
+            "earmark listens with Parakeet-CTC and Whisper models, such as {} and {}, and finds topics with {}",
             Parakeet::DEFAULT,
-            Whisper::DEFAULT
+            Whisper::DEFAULT,
+            SentenceEncoder::DEFAULT
         );
         Error::new(ErrorKind::Unsupported, format!("cannot use the model {}: {why}; {fix}", self.name))
     }

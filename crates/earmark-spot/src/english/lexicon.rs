@@ -36,7 +36,7 @@ pub fn dictionary_words() -> impl Iterator<Item = (&'static str, f32, &'static s
 }
 
 /// The Zipf frequency of `word`, if it is a word or a name that the lexicon has.
-pub(super) fn zipf(word: &str) -> Option<f32> {
+pub(crate) fn zipf(word: &str) -> Option<f32> {
     entry(word).map(|(zipf, _)| zipf)
 }
 

@@ -11,7 +11,7 @@ mod tokens;
 
 pub(crate) use inflection::{inflections, plurals};
 pub use lexicon::dictionary_words;
-pub(crate) use lexicon::{is_function_word, is_pronoun};
+pub(crate) use lexicon::{is_function_word, is_pronoun, zipf};
 pub(crate) use numbers::{continues_number, is_number_word, trailing_number};
 pub(crate) use reading::{Said, first_reading, number_edges, readings};
 pub(crate) use sounds::{LETTER_COSTS, PHONE_COSTS, is_vowel};

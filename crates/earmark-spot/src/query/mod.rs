@@ -104,12 +104,18 @@ impl Query {
         self.root.may_match(may_occur)
     }
 
-    /// The query's hits, in order, from all the `hits` of its terms in one recording. Where two terms
-    /// hit the same words, the likelier is kept.
-    pub fn select(&self, mut hits: Vec<Hit>) -> Vec<Hit> {
+    /// Whether it has an AND or a NOT, so that its hits depend on where stories begin.
+    pub fn spans_stories(&self) -> bool {
+        self.root.spans_stories()
+    }
+
+    /// The query's hits, in order, from all the `hits` of its terms in one recording. AND and NOT span
+    /// the hits to which `story_of` gives one number. Where two terms hit the same words, the likelier is kept.
+    pub fn select(&self, mut hits: Vec<Hit>, story_of: impl Fn(&Hit) -> usize) -> Vec<Hit> {
         hits.sort_by(|a, b| (a.span.start, a.span.end, &a.query).cmp(&(b.span.start, b.span.end, &b.query)));
         hits.dedup_by(|a, b| (a.span, &a.query) == (b.span, &b.query));
-        let (chosen, mut kept) = (self.root.choose(&self.keywords, &hits), Vec::<Hit>::new());
+        let stories: Vec<_> = hits.iter().map(story_of).collect();
+        let (chosen, mut kept) = (self.root.choose(&self.keywords, &hits, &stories), Vec::<Hit>::new());
         for hit in (0..).zip(hits).filter(|(place, _)| chosen.contains(place)).map(|(_, hit)| hit) {
             match kept
                 .last_mut()
@@ -142,14 +148,19 @@ impl Node {
         }
     }
 
-    /// Places in `hits`, which are in the order in which they start.
-    fn choose(&self, keywords: &[Keyword], hits: &[Hit]) -> BTreeSet<usize> {
+    fn spans_stories(&self) -> bool {
+        let Self::Pair(operator, sides) = self else { return false };
+        matches!(operator, Operator::And | Operator::Not) || sides.iter().any(Self::spans_stories)
+    }
+
+    /// Places in `hits`, which are in the order in which they start, and are in `stories`.
+    fn choose(&self, keywords: &[Keyword], hits: &[Hit], stories: &[usize]) -> BTreeSet<usize> {
         let (operator, [left, right]) = match self {
             Self::Term(term) => {
                 return (0..hits.len()).filter(|&at| *hits[at].query == *keywords[*term].label()).collect();
             }
             Self::Pair(operator, sides) => {
-                (*operator, sides.each_ref().map(|side| side.choose(keywords, hits)))
+                (*operator, sides.each_ref().map(|side| side.choose(keywords, hits, stories)))
             }
         };
         let near = |ours: &BTreeSet<usize>, theirs: &BTreeSet<usize>, within: Length| -> BTreeSet<usize> {
@@ -164,11 +175,14 @@ impl Node {
             };
             ours.iter().copied().filter(has_partner).collect()
         };
+        let beside = |ours: &BTreeSet<usize>, theirs: &BTreeSet<usize>| -> BTreeSet<usize> {
+            let shared: BTreeSet<_> = theirs.iter().map(|&at| stories[at]).collect();
+            ours.iter().copied().filter(|&at| shared.contains(&stories[at])).collect()
+        };
         match operator {
-            Operator::And if left.is_empty() || right.is_empty() => BTreeSet::new(),
-            Operator::Or | Operator::And => &left | &right,
-            Operator::Not if right.is_empty() => left,
-            Operator::Not => BTreeSet::new(),
+            Operator::Or => &left | &right,
+            Operator::And => &beside(&left, &right) | &beside(&right, &left),
+            Operator::Not => &left - &beside(&left, &right),
             Operator::Near(within) => &near(&left, &right, within) | &near(&right, &left, within),
             Operator::NotNear(within) => &left - &near(&left, &right, within),
         }

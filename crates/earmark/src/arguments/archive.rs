@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, Subcommand, ValueEnum, ValueHint};
 
-use super::{Choosing, HitOutput, Labelling, Listening, Matching, TermList, count};
+use super::{Choosing, HitOutput, Labelling, Listening, Matching, TermList, TopicChoice, TopicFilter, count, ending_in};
 use crate::output::Format;
 
 #[derive(Args)]
@@ -31,35 +31,83 @@ pub struct Index {
     /// Listen again to what the archive has, as with another --model; stations and times are kept
     #[arg(long)]
     pub redo: bool,
+    /// Do not divide recordings into stories, and so go without the sentence encoder
+    #[arg(long, conflicts_with_all = ["topic_model", "method"])]
+    pub no_stories: bool,
     #[command(flatten)]
     pub printing: Printing,
     #[command(flatten)]
     pub labelling: Labelling,
     #[command(flatten)]
     pub listening: Listening,
+    #[command(flatten)]
+    pub topics: TopicChoice,
 }
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("wanted").args(["query", "keywords", "files"]).multiple(true).required(true))]
-pub struct Search {
+pub struct Sought {
     /// A word or phrase, or several joined by AND, OR, NOT, NEAR/30s and brackets
     pub query: Vec<String>,
     #[command(flatten)]
     pub terms: TermList,
+    /// What AND and NOT span
+    #[arg(long, value_enum, default_value = "story", ignore_case = true)]
+    pub within: Within,
     /// Earliest broadcast first, latest first, or best score first
     #[arg(long, alias = "sort", value_enum, default_value = "time", ignore_case = true)]
     pub order: SearchOrder,
-    /// Count the mentions, beside the hours listened
-    #[arg(long, value_enum, value_name = "GROUP", ignore_case = true, conflicts_with_all = ["limit", "order"])]
-    pub count_by: Option<CountBy>,
     #[command(flatten)]
-    pub output: HitOutput,
+    pub topics: TopicFilter,
     #[command(flatten)]
     pub threads: Threads,
     #[command(flatten)]
     pub choosing: Choosing,
     #[command(flatten)]
     pub matching: Matching,
+}
+
+#[derive(Args)]
+pub struct Search {
+    /// Give the whole stories that have hits
+    #[arg(long, conflicts_with = "count_by")]
+    pub stories: bool,
+    /// Count the mentions, beside the hours listened
+    #[arg(long, value_enum, value_name = "GROUP", ignore_case = true, conflicts_with_all = ["limit", "order"])]
+    pub count_by: Option<CountBy>,
+    #[command(flatten)]
+    pub output: HitOutput,
+    #[command(flatten)]
+    pub sought: Sought,
+}
+
+#[derive(Args)]
+pub struct Report {
+    /// Write the page here [default: standard output]
+    #[arg(short, long, value_name = "FILE.html", value_parser = ending_in(&["html", "htm"]))]
+    pub output: Option<PathBuf>,
+    /// The page's heading
+    #[arg(long)]
+    pub title: Option<String>,
+    /// The page; or its stories, as `search --stories` prints them
+    #[arg(long, value_enum, default_value = "html", ignore_case = true)]
+    pub format: ReportFormat,
+    #[command(flatten)]
+    pub sought: Sought,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ReportFormat {
+    Html,
+    Text,
+    Jsonl,
+    Csv,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Within {
+    Story,
+    Recording,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -4,18 +4,30 @@ mod archive;
 mod hearing;
 mod results;
 mod shared;
+mod topics;
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Parser, Subcommand};
 
 pub use archive::*;
 pub use hearing::*;
 pub use results::*;
 pub use shared::*;
+pub use topics::*;
 
 fn count(text: &str) -> Result<NonZeroUsize, &'static str> {
     text.parse().map_err(|_| "it must be a whole number from 1 up")
+}
+
+/// A path with one of `endings`, so that a slip cannot write over a reference or a recording.
+fn ending_in(endings: &'static [&str]) -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| {
+        let has = |ending: &&str| path.extension().is_some_and(|its| its.eq_ignore_ascii_case(ending));
+        if endings.iter().any(has) { Ok(path) } else { Err(format!("its name must end in .{}", endings[0])) }
+    })
 }
 
 /// Finds the moments where a keyword is spoken in broadcast news.
@@ -43,10 +55,20 @@ pub enum Command {
     /// Find terms, or a query, in the archive
     #[command(after_help = "Examples:\n  earmark search Zelenskyy --since 24h\n  \
         earmark search '(Fed OR central bank) NEAR/30s interest rates' --count-by day\n\n\
-        AND and NOT span a recording; NEAR/30s spans 30 seconds between the two mentions.\n\
+        AND and NOT span a story; NEAR/30s spans 30 seconds between the two mentions.\n\
         Exits with 0 if there were hits, 1 if there were none, and 2 if anything could not be read.")]
     Search(Search),
-    /// Cut hits out as audio or video
+    /// List the stories of recordings, or of the archive, with their topics and keywords
+    #[command(after_help = "Examples:\n  earmark stories bulletin.mp3\n  \
+        earmark stories --topic health --since 7d --format jsonl | earmark clip")]
+    Stories(Stories),
+    /// Say what the news is about from moment to moment, and train topics of your own
+    #[command(subcommand)]
+    Topics(Topics),
+    /// Write a watchlist's mentions as one HTML page, grouped by story
+    #[command(after_help = "Example:\n  earmark report -f watchlist.txt --since 7d -o report.html")]
+    Report(Report),
+    /// Cut hits or stories out as audio or video
     #[command(after_help = "Example:\n  earmark search Zelenskyy --format jsonl | earmark clip -o clips")]
     Clip(Clip),
     /// Print what was heard

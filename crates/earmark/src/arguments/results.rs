@@ -2,27 +2,27 @@
 
 use std::path::PathBuf;
 
-use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
 use earmark_engine::{ClipType, Length};
 
-use super::{Model, Printing, Recall, TermList};
+use super::{Model, Printing, Recall, TermList, ending_in};
 
 #[derive(Args)]
 pub struct Clip {
-    /// Hits as JSON lines [default: standard input]
+    /// Hits or stories as JSON lines [default: standard input]
     #[arg(value_name = "HITS", value_hint = ValueHint::FilePath)]
     pub hits: Option<PathBuf>,
     /// The folder for the clips; nothing in it is overwritten [default: clips]
     #[arg(short, long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub output: Option<PathBuf>,
-    /// What to keep before each hit, such as 10s or 1m [default: 5s]
+    /// What to keep before each hit, such as 10s or 1m [default: 5s; for a story, nothing]
     #[arg(long, alias = "lead-in", value_name = "LENGTH")]
     pub lead: Option<Length>,
-    /// What to keep after it [default: 5s]
+    /// What to keep after it [default: 5s; for a story, nothing]
     #[arg(long, value_name = "LENGTH")]
     pub tail: Option<Length>,
-    /// Join clips that are at most this far apart [default: 2s]
+    /// Join clips that are at most this far apart [default: 2s; stories are not joined]
     #[arg(long, value_name = "LENGTH")]
     pub merge: Option<Length>,
     /// The type of file [default: mp4 where there is a picture, otherwise mp3]
@@ -57,17 +57,11 @@ pub struct Eval {
     #[arg(long)]
     pub by_term: bool,
     /// Write a DET plot, as SVG
-    #[arg(long, value_name = "FILE.svg", value_parser = PathBufValueParser::new().try_map(svg))]
+    #[arg(long, value_name = "FILE.svg", value_parser = ending_in(&["svg"]))]
     pub det: Option<PathBuf>,
     /// Write a ROC plot, as SVG
-    #[arg(long, value_name = "FILE.svg", value_parser = PathBufValueParser::new().try_map(svg))]
+    #[arg(long, value_name = "FILE.svg", value_parser = ending_in(&["svg"]))]
     pub roc: Option<PathBuf>,
     #[command(flatten)]
     pub printing: Printing,
-}
-
-/// So that a slip cannot write a plot over a reference.
-fn svg(path: PathBuf) -> Result<PathBuf, &'static str> {
-    let is_svg = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("svg"));
-    if is_svg { Ok(path) } else { Err("a plot is SVG, so its name must end in .svg") }
 }

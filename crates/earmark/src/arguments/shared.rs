@@ -38,7 +38,7 @@ impl Location {
 pub struct Recall {
     /// Use nothing from the archive: no aliases, and nothing that it has heard
     #[arg(long)]
-    no_archive: bool,
+    pub no_archive: bool,
 }
 
 impl Recall {
@@ -88,7 +88,7 @@ impl TermList {
 
 #[derive(Args)]
 pub struct HitOutput {
-    /// Stop after this many hits
+    /// Stop after this many results
     #[arg(long, value_name = "N", value_parser = count)]
     pub limit: Option<NonZeroUsize>,
     /// How to print hits
@@ -99,7 +99,7 @@ pub struct HitOutput {
     pub decide: Option<f32>,
 }
 
-fn probability(text: &str) -> Result<f32, &'static str> {
+pub(super) fn probability(text: &str) -> Result<f32, &'static str> {
     text.parse().ok().filter(|value| (0.0..=1.0).contains(value)).ok_or("a score is from 0 to 1")
 }
 
@@ -133,10 +133,10 @@ pub struct Choosing {
 }
 
 impl Choosing {
-    pub fn selection(self) -> Result<Selection, archive::Error> {
+    pub fn selection(&self) -> Result<Selection, archive::Error> {
         let mut selection = Selection::default();
-        (selection.stations, selection.since, selection.until) = (self.stations, self.since, self.until);
-        (selection.timezone, selection.superseded) = (self.timezone, self.superseded);
+        (selection.stations, selection.since, selection.until) = (self.stations.clone(), self.since, self.until);
+        (selection.timezone, selection.superseded) = (self.timezone.clone(), self.superseded);
         selection.validate().map(|()| selection)
     }
 }
@@ -206,7 +206,7 @@ pub struct Listening {
     pub model: Model,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Listening")]
 pub struct Model {
     /// The language spoken, such as en, ja or ko; auto detects it, and follows it as it changes
@@ -219,11 +219,14 @@ pub struct Model {
     /// The Whisper that detects the language [default: openai/whisper-tiny]
     #[arg(long, value_name = "MODEL", value_hint = ValueHint::DirPath)]
     pub detector: Option<String>,
+    /// A folder that holds the sentence encoder, for topics and stories [default: it is downloaded]
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub encoder: Option<PathBuf>,
     /// Threads for the recogniser [default: one for each core]
     #[arg(long, value_name = "N", value_parser = count)]
     pub threads: Option<NonZeroUsize>,
 }
 
-fn language(text: &str) -> Result<Option<Language>, earmark_engine::Error> {
+pub(super) fn language(text: &str) -> Result<Option<Language>, earmark_engine::Error> {
     (!text.eq_ignore_ascii_case("auto")).then(|| text.parse()).transpose()
 }

@@ -1,0 +1,40 @@
+//! Dense vectors.
+
+/// Summed in lanes, so that it vectorises.
+pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
+    let ((a, a_rest), (b, b_rest), mut lanes) = (a.as_chunks::<8>(), b.as_chunks::<8>(), [0.0; 8]);
+    for (a, b) in a.iter().zip(b) {
+        (0..8).for_each(|lane| lanes[lane] += a[lane] * b[lane]);
+    }
+    lanes.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
+}
+
+pub(crate) fn add(sums: &mut [f32], factor: f32, vector: &[f32]) {
+    sums.iter_mut().zip(vector).for_each(|(sum, value)| *sum += factor * value);
+}
+
+/// `vector` at length 1, unless it is zero.
+pub(crate) fn unit(mut vector: Vec<f32>) -> Vec<f32> {
+    let length = dot(&vector, &vector).sqrt().max(1e-12);
+    vector.iter_mut().for_each(|value| *value /= length);
+    vector
+}
+
+/// The way from `centre` to `vector`, at length 1.
+pub(crate) fn direction(centre: &[f32], vector: &[f32]) -> Vec<f32> {
+    unit(vector.iter().zip(centre).map(|(value, centre)| value - centre).collect())
+}
+
+pub(crate) fn mean(vectors: &[Vec<f32>]) -> Vec<f32> {
+    let mut sums = vec![0.0; vectors.first().map_or(0, Vec::len)];
+    vectors.iter().for_each(|vector| add(&mut sums, 1.0 / vectors.len() as f32, vector));
+    sums
+}
+
+/// Probabilities in proportion to `exp(sharpness · margin)`.
+pub(crate) fn softmax(margins: &[f32], sharpness: f32) -> Vec<f32> {
+    let top = margins.iter().copied().fold(f32::MIN, f32::max);
+    let odds: Vec<_> = margins.iter().map(|margin| ((margin - top) * sharpness).exp()).collect();
+    let total: f32 = odds.iter().sum();
+    odds.iter().map(|odds| odds / total).collect()
+}

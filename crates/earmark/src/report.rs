@@ -1,0 +1,31 @@
+//! `earmark report`.
+
+use anyhow::{Result, ensure};
+use earmark_engine::Report;
+
+use crate::arguments::{self, Location, ReportFormat};
+use crate::output::{Format, print, tell, write_file};
+use crate::search::{Prepared, prepare};
+use crate::{Outcome, stories};
+
+pub fn run(arguments: arguments::Report, location: &Location) -> Result<Outcome> {
+    let Prepared { archive, queries, options, cautions, .. } = prepare(&arguments.sought, true, location)?;
+    let lines = match arguments.format {
+        ReportFormat::Html => None,
+        ReportFormat::Text => Some(Format::Text),
+        ReportFormat::Jsonl => Some(Format::Jsonl),
+        ReportFormat::Csv => Some(Format::Csv),
+    };
+    if let Some(format) = lines {
+        ensure!(arguments.output.is_none(), "-o is for the HTML page; other formats go to standard output");
+        return stories::print_found(archive.search(queries, &options)?.stories(), options.selection.timezone.as_ref(), format);
+    }
+    let mut report = Report::new(&archive, queries, &options)?;
+    (report.title, report.cautions) = (arguments.title.unwrap_or(report.title), cautions);
+    report.errors.iter().for_each(tell);
+    match arguments.output {
+        Some(path) => write_file(&path, &report.to_html())?,
+        None => print(report.to_html())?,
+    }
+    Ok(if report.errors.is_empty() { Outcome::Done } else { Outcome::Failed })
+}
