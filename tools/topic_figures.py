@@ -77,7 +77,7 @@ def speech(topics: Path, news: Path, scratch: Path) -> None:
     earmark("topics", "train", topics / "en-wikinews/train.jsonl", "-o", distinct, *TRAININGS["Distinct keywords"])
     ways: list[tuple[str, str, list[object]]] = [("Default", "", [])]
     for name, flags in ("Keywords", ["--method", "keywords"]), ("Distinct keywords", ["--topic-model", distinct]):
-        ways += [(name, "without B", [*flags]), (name, "with B", [*flags, "--bias"])]
+        ways += [(name, "without B", [*flags, "--no-bias"]), (name, "with B", [*flags])]
 
     print_heading("Method", "Window", "Top 1", "Top 2", "Top 3", *SECTIONS.values(), "The paper's top 1, 2, 3")
     for name, bias, options in ways:

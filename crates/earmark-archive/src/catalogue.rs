@@ -219,7 +219,10 @@ fn read(row: &rusqlite::Row) -> rusqlite::Result<Archived> {
 
 /// Marks the lattice of the recording `id`, if there is one, for the next sweep, and forgets its stories.
 pub(crate) fn trash_lattice_of(connection: &Connection, id: &str) -> rusqlite::Result<()> {
-    connection.execute("DELETE FROM stories WHERE lattice IN (SELECT lattice FROM recordings WHERE id = ?)", [id])?;
+    connection.execute(
+        "DELETE FROM stories WHERE lattice IN (SELECT lattice FROM recordings WHERE id = ?)",
+        [id],
+    )?;
     connection
         .execute("INSERT OR IGNORE INTO trash SELECT lattice FROM recordings WHERE id = ?", [id])
         .map(drop)

@@ -33,7 +33,9 @@ pub use intake::{Draft, Heard, Outcome, Taken};
 pub use jiff::tz::TimeZone;
 pub use labels::{Details, Labels};
 pub use media::Media;
-pub use search::{Count, Grouping, Mention, Order, Search, SearchOptions, StoryMentions, StorySearch, Tally, Within};
+pub use search::{
+    Count, Grouping, Mention, Order, Search, SearchOptions, StoryMentions, StorySearch, Tally, Within,
+};
 pub use selection::{Scope, Selection};
 pub use stories::{StoryScope, has_topic};
 pub use when::{Aired, Moment, Pattern, parse_zone, zone_name};

@@ -20,7 +20,8 @@ pub struct StoryScope {
 
 /// Whether `story` has one of the `topics` that a user typed. With none, any story will do.
 pub fn has_topic(story: &Story, topics: &[String]) -> bool {
-    topics.is_empty() || story.topic.as_ref().is_some_and(|its| topics.iter().any(|typed| is_topic(typed, its)))
+    topics.is_empty()
+        || story.topic.as_ref().is_some_and(|its| topics.iter().any(|typed| is_topic(typed, its)))
 }
 
 impl Archive {
@@ -37,9 +38,16 @@ impl Archive {
     /// Keeps `stories` as those of `recording`, unless that has since been removed or heard again.
     pub fn keep_stories(&self, recording: &Archived, stories: &[Story]) -> Result<(), Error> {
         let topics: BTreeSet<_> = stories.iter().filter_map(|story| story.topic.as_deref()).collect();
-        let (topics, json) = (Vec::from_iter(topics).join("\n"), serde_json::to_string(stories).expect("stories are plain data"));
+        let (topics, json) = (
+            Vec::from_iter(topics).join("\n"),
+            serde_json::to_string(stories).expect("stories are plain data"),
+        );
         let insert = "INSERT OR REPLACE INTO stories SELECT lattice, ?, ? FROM recordings WHERE id = ? AND lattice = ?";
-        self.write(|connection| Ok(connection.execute(insert, (topics, json, &recording.id, recording.lattice.cast_signed())).map(drop)?))
+        self.write(|connection| {
+            Ok(connection
+                .execute(insert, (topics, json, &recording.id, recording.lattice.cast_signed()))
+                .map(drop)?)
+        })
     }
 
     /// For each lattice that has stories, their topics, a line each.

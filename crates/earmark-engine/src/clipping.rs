@@ -62,7 +62,10 @@ impl Engine {
             passages.sort_by_key(|passage| (passage.span.start, passage.span.end));
             let padded = |passage: &Passage| {
                 let usual = if passage.is_story { Length::ZERO } else { PADDING };
-                Span::new(passage.span.start - options.lead.unwrap_or(usual), passage.span.end + options.tail.unwrap_or(usual))
+                Span::new(
+                    passage.span.start - options.lead.unwrap_or(usual),
+                    passage.span.end + options.tail.unwrap_or(usual),
+                )
             };
             let joins = |passage: &Passage, (last, held): &(Span, Vec<Passage>)| match options.merge {
                 None if passage.is_story || held[0].is_story => passage.span == held[0].span,
@@ -70,8 +73,7 @@ impl Engine {
             };
             let mut clips: Vec<(Span, Vec<Passage>)> = Vec::new();
             for passage in passages {
-                match clips.last_mut().filter(|last| joins(&passage, last))
-                {
+                match clips.last_mut().filter(|last| joins(&passage, last)) {
                     Some((last, held)) => {
                         last.end = last.end.max(padded(&passage).end);
                         held.push(passage);

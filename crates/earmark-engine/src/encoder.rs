@@ -28,7 +28,9 @@ impl Encoder {
         };
         let load = || {
             let name = match &self.options.encoder {
-                Some(folder) if !folder.is_dir() => return Err(refuse(&format!("{} is not a folder", folder.display()))),
+                Some(folder) if !folder.is_dir() => {
+                    return Err(refuse(&format!("{} is not a folder", folder.display())));
+                }
                 Some(folder) => folder.to_string_lossy(),
                 None => SentenceEncoder::DEFAULT.into(),
             };
@@ -43,6 +45,10 @@ impl Encoder {
 
     /// Runs `work` on as many threads as were asked for.
     pub fn run<T: Send>(&self, work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
-        self.pool.get_or_init(|| pool(self.options.thread_count())).as_ref().map_err(Error::clone)?.install(work)
+        self.pool
+            .get_or_init(|| pool(self.options.thread_count()))
+            .as_ref()
+            .map_err(Error::clone)?
+            .install(work)
     }
 }

@@ -75,6 +75,9 @@ pub use indexing::{IndexOptions, Indexing};
 pub use input::Input;
 pub use language::Language;
 pub use passage::Passage;
-pub use records::{AttemptRecord, CountRecord, HitRecord, RecordingRecord, StoryMentionsRecord, StoryRecord, WindowRecord, WordRecord};
+pub use records::{
+    AttemptRecord, CountRecord, HitRecord, RecordingRecord, StoryMentionsRecord, StoryRecord, WindowRecord,
+    WordRecord,
+};
 pub use report::Report;
 pub use topic_models::other_language;

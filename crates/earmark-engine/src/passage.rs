@@ -80,7 +80,8 @@ impl Passage {
         if !(0.0..=end).contains(&start) || end > LATEST {
             return Err(refuse(&format!("it has {start} and {end}")));
         }
-        let (span, is_story) = (Span::new(Time::from_seconds(start), Time::from_seconds(end)), line.get("keywords").is_some());
+        let (span, is_story) =
+            (Span::new(Time::from_seconds(start), Time::from_seconds(end)), line.get("keywords").is_some());
         Ok(Self { origin, span, is_story, line })
     }
 }

@@ -1,6 +1,8 @@
 //! Results as flat records with the documented field names, for JSON lines and CSV.
 
-use earmark_archive::{Archived, Count, Grouping, Mention, Outcome, StoryMentions, Taken, TimeZone, zone_name};
+use earmark_archive::{
+    Archived, Count, Grouping, Mention, Outcome, StoryMentions, Taken, TimeZone, zone_name,
+};
 use earmark_audio::{Length, Source, Span, Time};
 use earmark_lattice::Word;
 use earmark_spot::{Attempt, Hit, Verdict};
@@ -139,7 +141,12 @@ impl StoryRecord {
 
     /// The record of one in the archive, with its time in `zone` or else where it was broadcast.
     pub fn of_archived(recording: &Archived, story: &Story, zone: Option<&TimeZone>) -> Self {
-        Self::with(&recording.source, recording.track, story, Whence::new(Some(recording), story.span.start, zone))
+        Self::with(
+            &recording.source,
+            recording.track,
+            story,
+            Whence::new(Some(recording), story.span.start, zone),
+        )
     }
 
     fn with(source: &Source, track: usize, story: &Story, whence: Whence) -> Self {
@@ -203,7 +210,10 @@ impl WindowRecord {
             start: span.start,
             end: span.end,
             topic: topics.first().map(|best| best.topic.clone()),
-            topics: topics.iter().map(|it| ScoreRecord { topic: it.topic.clone(), score: rounded(it.score) }).collect(),
+            topics: topics
+                .iter()
+                .map(|it| ScoreRecord { topic: it.topic.clone(), score: rounded(it.score) })
+                .collect(),
             whence: Whence::new(recording.archived.as_ref(), span.start, None),
         }
     }

@@ -41,7 +41,13 @@ impl Engine {
         windowing: Windowing,
     ) -> impl Iterator<Item = Result<Event<TopicWindow>, Error>> + use<> {
         let needs_encoder = classifier.method() == Method::Meaning;
-        self.read_speech(input, classifier.clone(), needs_encoder, |_| Ok(None), move |speech| speech.windows(windowing))
+        self.read_speech(
+            input,
+            classifier.clone(),
+            needs_encoder,
+            |_| Ok(None),
+            move |speech| speech.windows(windowing),
+        )
     }
 
     /// Finds the stories of `recording` from its lattice, and keeps them in place of any that it had.
@@ -107,10 +113,12 @@ impl Engine {
             }
             match std::mem::replace(reading, Reading::Known(Vec::new())) {
                 Reading::Known(results) => results,
-                Reading::Gathering(source, reader) => match finisher.finish(*reader, &classifier, &source, needs_encoder, &give) {
-                    Ok((results, fault)) => results.into_iter().map(Ok).chain(fault.map(Err)).collect(),
-                    Err(error) => once(Err(error)).collect(),
-                },
+                Reading::Gathering(source, reader) => {
+                    match finisher.finish(*reader, &classifier, &source, needs_encoder, &give) {
+                        Ok((results, fault)) => results.into_iter().map(Ok).chain(fault.map(Err)).collect(),
+                        Err(error) => once(Err(error)).collect(),
+                    }
+                }
             }
         });
         events.map(|event| event?.transpose())

@@ -6,12 +6,23 @@ use crate::{Engine, Error, ErrorKind, Language};
 
 /// What a user should know if `classifier` was not made for `language`.
 pub fn other_language(classifier: &Classifier, language: &Language) -> Option<String> {
-    let known: Vec<_> = classifier.model().languages().map(|code| Language::from_code(code).to_string()).collect();
+    let name = |code: &str| {
+        if code == "und" {
+            "a language in another script".to_owned()
+        } else {
+            Language::from_code(code).to_string()
+        }
+    };
+    let known: Vec<_> = classifier.model().languages().map(name).collect();
     let outcome = match classifier.method() {
-        Method::Keywords => "which gets no topic by keywords; train on texts in that language, or use the default method",
+        Method::Keywords => {
+            "which gets no topic by keywords; train on texts in that language, or use the default method"
+        }
         _ => "which is judged by its meaning alone, and so less accurately",
     };
-    (!classifier.knows(language.code())).then(|| format!("the topic model is for {}, not {language}, {outcome}", known.join(" and ")))
+    (!classifier.knows(language.code())).then(|| {
+        format!("the topic model is for {}, not {}, {outcome}", known.join(" and "), name(language.code()))
+    })
 }
 
 impl Engine {
@@ -34,7 +45,9 @@ impl Engine {
         classifier: &Classifier,
         language: Option<&Language>,
     ) -> Result<Evaluation, Error> {
-        let figures = self.encoder.run(|| classifier.evaluate(texts, language.map(Language::code), || self.encoder.model()))?;
+        let figures = self
+            .encoder
+            .run(|| classifier.evaluate(texts, language.map(Language::code), || self.encoder.model()))?;
         let foreign = figures.foreign.iter().find(|&(_, &count)| 2 * count > figures.texts);
         let problem = match foreign.filter(|_| classifier.method() == Method::Keywords) {
             Some((code, _)) => other_language(classifier, &Language::from_code(code)),

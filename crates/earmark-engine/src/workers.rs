@@ -45,7 +45,10 @@ pub(crate) fn pool(threads: usize) -> Result<ThreadPool, Error> {
 
 /// Runs `load` on a pool of its own, and waits on a thread of its own: a pool's thread would take
 /// other work while it waited, which might need this model.
-pub(crate) fn load_apart<T: Send>(threads: usize, load: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
+pub(crate) fn load_apart<T: Send>(
+    threads: usize,
+    load: impl FnOnce() -> Result<T, Error> + Send,
+) -> Result<T, Error> {
     let loaded = thread::scope(|scope| scope.spawn(|| pool(threads)?.install(load)).join());
     loaded.unwrap_or_else(|bug| std::panic::resume_unwind(bug))
 }

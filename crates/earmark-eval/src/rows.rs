@@ -49,12 +49,20 @@ impl<R: Read, const N: usize> Rows<R, N> {
                 let row = row.ok()?;
                 let place = |name| row.iter().position(|cell| cell.eq_ignore_ascii_case(name));
                 let places = columns.map(|names| names.split('|').find_map(place));
-                places[..required].iter().all(Option::is_some).then(|| (delimiter, number, places, width(&row)))
+                places[..required]
+                    .iter()
+                    .all(Option::is_some)
+                    .then(|| (delimiter, number, places, width(&row)))
             })
         };
-        let Some((delimiter, number, places, width)) = [b'\t', b',', b';'].into_iter().find_map(header) else {
-            let names: Vec<_> = columns[..required].iter().filter_map(|names| names.split('|').next()).collect();
-            return Err(Error::new(name.display(), format!("it needs a header with the columns {}", names.join(", "))));
+        let Some((delimiter, number, places, width)) = [b'\t', b',', b';'].into_iter().find_map(header)
+        else {
+            let names: Vec<_> =
+                columns[..required].iter().filter_map(|names| names.split('|').next()).collect();
+            return Err(Error::new(
+                name.display(),
+                format!("it needs a header with the columns {}", names.join(", ")),
+            ));
         };
         let mut records = records(Cursor::new(head).chain(text), delimiter);
         records.nth(number);
@@ -77,7 +85,9 @@ impl<R: Read, const N: usize> Iterator for Rows<R, N> {
                 is_too_wide: width(&row) > self.width,
                 cells: self.places.map(|at| at.and_then(|at| row.get(at)).unwrap_or_default().to_owned()),
             }),
-            Err(error) if matches!(error.kind(), csv::ErrorKind::Utf8 { .. }) => Err(Error::not_text(&self.name)),
+            Err(error) if matches!(error.kind(), csv::ErrorKind::Utf8 { .. }) => {
+                Err(Error::not_text(&self.name))
+            }
             Err(error) => Err(Error::unreadable(&self.name, &error.into())),
         })
     }

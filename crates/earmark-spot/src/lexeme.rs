@@ -87,19 +87,25 @@ mod tests {
     #[test]
     fn nouns_are_found() {
         let cases = [
-            (Tongue::English, "The companies’ women quickly said that Kyiv's two hospitals won't close.", "company woman kyiv hospital"),
+            (
+                Tongue::English,
+                "The companies’ women quickly said that Kyiv's two hospitals won't close.",
+                "company woman kyiv hospital",
+            ),
             (Tongue::Japanese, "「政府」は3日、予算を決めた。", "政府 日 予算"),
             (Tongue::Korean, "정부가 \"예산을\" 늘렸다.", "정부 예산"),
         ];
         for (tongue, text, nouns) in cases {
-            let found: Vec<_> = tongue.lexemes(text).into_iter().filter(|it| it.is_noun).map(|it| it.text).collect();
+            let found: Vec<_> =
+                tongue.lexemes(text).into_iter().filter(|it| it.is_noun).map(|it| it.text).collect();
             assert_eq!(found.join(" "), nouns);
         }
     }
 
     #[test]
     fn phonemes_are_counted() {
-        let cases = [(Tongue::English, "though", 2), (Tongue::Japanese, "桜", 6), (Tongue::Korean, "한국", 6)];
+        let cases =
+            [(Tongue::English, "though", 2), (Tongue::Japanese, "桜", 6), (Tongue::Korean, "한국", 6)];
         for (tongue, word, count) in cases {
             assert_eq!(tongue.phonemes(word).len(), count, "{word}");
         }

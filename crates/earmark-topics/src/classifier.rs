@@ -34,7 +34,7 @@ pub struct TopicOptions {
 
 impl Default for TopicOptions {
     fn default() -> Self {
-        Self { method: None, min_score: 0.2, bias: false }
+        Self { method: None, min_score: 0.2, bias: true }
     }
 }
 
@@ -73,7 +73,7 @@ impl Classifier {
             Method::Meaning if model.method() != method => {
                 "this topic model was trained with --method keywords, and serves no other; train it again without that"
             }
-            Method::Meaning if options.bias => "the bias term is a part of --method keywords",
+            Method::Meaning if !options.bias => "the bias term is a part of --method keywords",
             _ => {
                 let tables = model.0.keywords.iter().filter(|_| method == Method::Keywords);
                 let scorers = tables.map(|table| Scorer::new(table, model.topics().len())).collect();
@@ -96,7 +96,8 @@ impl Classifier {
     /// Whether the model was made for the language whose code is `language`. If not, that gets no topic
     /// by keywords, and is otherwise judged by its meaning alone, which is less accurate.
     pub fn knows(&self, language: &str) -> bool {
-        self.model.table_for(language).is_some() || (self.method == Method::Meaning && self.model.0.is_described)
+        self.model.table_for(language).is_some()
+            || (self.method == Method::Meaning && self.model.0.is_described)
     }
 
     pub(crate) fn meaning(&self) -> Option<&MeaningModel> {
@@ -104,7 +105,8 @@ impl Classifier {
     }
 
     pub(crate) fn ranked(&self, scores: impl IntoIterator<Item = (usize, f32)>) -> Vec<TopicScore> {
-        let named = |(topic, score): (usize, f32)| TopicScore { topic: self.model.topics()[topic].clone(), score };
+        let named =
+            |(topic, score): (usize, f32)| TopicScore { topic: self.model.topics()[topic].clone(), score };
         let mut scores: Vec<_> = scores.into_iter().map(named).collect();
         scores.sort_by(|a, b| b.score.total_cmp(&a.score));
         scores
@@ -112,12 +114,22 @@ impl Classifier {
 
     /// The topics of written `text`, best first. There are none if it has no words, or no keywords.
     /// By meaning, it needs an `encoder`.
-    pub(crate) fn classify(&self, text: &str, language: &str, encoder: Option<&SentenceEncoder>) -> Vec<TopicScore> {
-        match (self.meaning().zip(encoder), self.model.table_for(language).and_then(|it| self.scorers.get(it))) {
+    pub(crate) fn classify(
+        &self,
+        text: &str,
+        language: &str,
+        encoder: Option<&SentenceEncoder>,
+    ) -> Vec<TopicScore> {
+        match (
+            self.meaning().zip(encoder),
+            self.model.table_for(language).and_then(|it| self.scorers.get(it)),
+        ) {
             (Some((model, encoder)), _) if text.contains(char::is_alphanumeric) => {
                 let mut content = Content::default();
                 content.add(&model.vocabulary, text, (&encoder.encode(text), 1.0), 1.0);
-                self.ranked(softmax(&model.judge(&content, self.knows(language)), 1.0).into_iter().enumerate())
+                self.ranked(
+                    softmax(&model.judge(&content, self.knows(language)), 1.0).into_iter().enumerate(),
+                )
             }
             (None, Some(scorer)) => self.ranked(scorer.judge(&scorer.detections(text), false)),
             _ => Vec::new(),

@@ -47,10 +47,15 @@ impl Classifier {
         language: Option<&str>,
         encoder: impl Fn() -> Result<&'a SentenceEncoder, E>,
     ) -> Result<Evaluation, E> {
-        let mut names: HashMap<_, _> = self.model.topics().iter().map(|name| (topic_key(name), name.clone())).collect();
+        let mut names: HashMap<_, _> =
+            self.model.topics().iter().map(|name| (topic_key(name), name.clone())).collect();
         let (mut figures, mut within) = (Evaluation::default(), [0; 3]);
         // A script cannot tell French from English, but a model of French is hardly tried on English.
-        let other = self.model.languages().find(|code| Tongue::of(code) == Tongue::Other).filter(|_| !self.knows("en"));
+        let other = self
+            .model
+            .languages()
+            .find(|code| Tongue::of(code) == Tongue::Other)
+            .filter(|_| !self.knows("en"));
         let language_of = |text: &str| match language.unwrap_or_else(|| language_of(text)) {
             "en" if language.is_none() => other.unwrap_or("en"),
             code => code,
@@ -66,7 +71,12 @@ impl Classifier {
                 let rank = ranked.iter().position(|score| score.topic == *own).unwrap_or(usize::MAX);
                 within.iter_mut().skip(rank).for_each(|count| *count += 1);
                 let given = ranked.into_iter().next().map(|best| best.topic);
-                *figures.confusion.entry(own.clone()).or_default().entry(given.clone().unwrap_or_default()).or_default() += 1;
+                *figures
+                    .confusion
+                    .entry(own.clone())
+                    .or_default()
+                    .entry(given.clone().unwrap_or_default())
+                    .or_default() += 1;
                 figures.predicted.push(given);
                 if let Some(code) = Some(language_of(&text.text)).filter(|code| !self.knows(code)) {
                     *figures.foreign.entry(code.to_owned()).or_default() += 1;

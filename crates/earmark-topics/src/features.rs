@@ -42,7 +42,8 @@ impl Kind {
 
 /// Calls `take` with each feature of `text`, as often as it occurs.
 pub(crate) fn for_each_feature(text: &str, mut take: impl FnMut(&str)) {
-    let letters: Vec<_> = text.nfkc().flat_map(char::to_lowercase).map(|letter| (letter, Kind::of(letter))).collect();
+    let letters: Vec<_> =
+        text.nfkc().flat_map(char::to_lowercase).map(|letter| (letter, Kind::of(letter))).collect();
     let mut feature = String::new();
     let mut emit = |letters: &[(char, _)]| {
         feature.clear();
@@ -57,7 +58,9 @@ pub(crate) fn for_each_feature(text: &str, mut take: impl FnMut(&str)) {
             [(_, Some(Kind::Word)), ..] => emit(run),
             _ => {
                 (1..=LONGEST_GRAM).flat_map(|length| run.windows(length)).for_each(&mut emit);
-                for length in (1..LONGEST_GRAM).filter(|&length| run[0].1 == Some(Kind::Hangul) && length <= run.len()) {
+                for length in
+                    (1..LONGEST_GRAM).filter(|&length| run[0].1 == Some(Kind::Hangul) && length <= run.len())
+                {
                     emit(&[&[(' ', None)], &run[..length]].concat());
                 }
             }
@@ -104,7 +107,13 @@ mod tests {
 
     #[test]
     fn scripts_suggest_languages() {
-        let cases = [("Tokyo (東京) votes today", "en"), ("NHKによると", "ja"), ("美中 무역", "ko"), ("Новости", "und"), ("", "en")];
+        let cases = [
+            ("Tokyo (東京) votes today", "en"),
+            ("NHKによると", "ja"),
+            ("美中 무역", "ko"),
+            ("Новости", "und"),
+            ("", "en"),
+        ];
         for (text, language) in cases {
             assert_eq!(language_of(text), language, "{text}");
         }

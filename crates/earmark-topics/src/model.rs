@@ -47,26 +47,35 @@ impl TopicModel {
         let read = || {
             let (mut file, mut bytes) = (File::open(&path)?, Vec::new());
             (&mut file).take(MAGIC.len() as u64).read_to_end(&mut bytes)?;
-            file.take(if bytes == MAGIC.as_bytes() { LARGEST_FILE } else { 0 }).read_to_end(&mut bytes).map(|_| bytes)
+            file.take(if bytes == MAGIC.as_bytes() { LARGEST_FILE } else { 0 })
+                .read_to_end(&mut bytes)
+                .map(|_| bytes)
         };
         let model = read().map_err(|error| format!("cannot read the topic model: {error}"));
-        model.and_then(|bytes| Self::from_bytes(&bytes)).map_err(|problem| Error::new(format!("{}: {problem}", path.as_ref().display())))
+        model
+            .and_then(|bytes| Self::from_bytes(&bytes))
+            .map_err(|problem| Error::new(format!("{}: {problem}", path.as_ref().display())))
     }
 
     fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
-        let rest = (bytes.strip_prefix(MAGIC.as_bytes()))
-            .ok_or("this is not a topic model; `earmark topics train` makes one from labelled texts or descriptions")?;
+        let rest = (bytes.strip_prefix(MAGIC.as_bytes())).ok_or(
+            "this is not a topic model; `earmark topics train` makes one from labelled texts or descriptions",
+        )?;
         let damaged = "this topic model is damaged; train it again, or restore it from a copy";
         let (version, rest) = rest.split_at(rest.iter().position(|&byte| byte == b'\n').ok_or(damaged)?);
         let version: u32 = String::from_utf8_lossy(version).parse().map_err(|_| damaged)?;
         if version > FORMAT {
-            return Err(format!("this topic model has format {version}, and this earmark reads format {FORMAT}; upgrade earmark"));
+            return Err(format!(
+                "this topic model has format {version}, and this earmark reads format {FORMAT}; upgrade earmark"
+            ));
         }
         let (checksum, body) = rest[1..].split_first_chunk().ok_or(damaged)?;
         let parts = Some(body).filter(|body| crc32fast::hash(body) == u32::from_le_bytes(*checksum));
         let is_consistent = |parts: &Parts| {
-            let (count, mut entries) = (parts.topics.len(), parts.keywords.iter().flat_map(|table| &table.entries));
-            entries.all(|entry| entry.counts.len() == count) && parts.meaning.as_ref().is_none_or(|it| it.has_topics(count))
+            let (count, mut entries) =
+                (parts.topics.len(), parts.keywords.iter().flat_map(|table| &table.entries));
+            entries.all(|entry| entry.counts.len() == count)
+                && parts.meaning.as_ref().is_none_or(|it| it.has_topics(count))
         };
         let parts = parts.and_then(|body| postcard::from_bytes(body).ok()).filter(is_consistent);
         Ok(Self(Arc::new(parts.ok_or(damaged)?)))
@@ -81,16 +90,22 @@ impl TopicModel {
         let mut start = Vec::new();
         let read = File::open(path).and_then(|file| file.take(MAGIC.len() as u64).read_to_end(&mut start));
         if path.exists() && (!path.is_file() || read.is_err() || !MAGIC.as_bytes().starts_with(&start)) {
-            return Err(Error::new(format!("{} is there already, and is not a topic model; name another file", path.display())));
+            return Err(Error::new(format!(
+                "{} is there already, and is not a topic model; name another file",
+                path.display()
+            )));
         }
         let folder = path.parent().unwrap_or(Path::new("."));
-        tempfile::Builder::new().make_in(folder, |path| File::create_new(path)).map_err(|error| unwritable(path, error.kind()))
+        tempfile::Builder::new()
+            .make_in(folder, |path| File::create_new(path))
+            .map_err(|error| unwritable(path, error.kind()))
     }
 
     /// Writes it to `path`, whole or not at all. Only another topic model is written over.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let (path, body) = (path.as_ref(), postcard::to_stdvec(&*self.0).expect("a model is plain data"));
-        let bytes = [format!("{MAGIC}{FORMAT}\n").as_bytes(), &crc32fast::hash(&body).to_le_bytes(), &body].concat();
+        let bytes =
+            [format!("{MAGIC}{FORMAT}\n").as_bytes(), &crc32fast::hash(&body).to_le_bytes(), &body].concat();
         let mut draft = Self::draft(path)?;
         let written = draft.write_all(&bytes).and_then(|()| draft.as_file().sync_all());
         written.and_then(|()| Ok(draft.persist(path).map(drop)?)).map_err(|error| unwritable(path, error))
@@ -133,7 +148,10 @@ impl TopicModel {
 }
 
 fn unwritable(path: &Path, cause: impl std::fmt::Display) -> Error {
-    Error::new(format!("cannot write {} ({cause}); name a file in a folder that you can write to", path.display()))
+    Error::new(format!(
+        "cannot write {} ({cause}); name a file in a folder that you can write to",
+        path.display()
+    ))
 }
 
 /// The built-in model's words and meanings, which stand for news at large.

@@ -8,8 +8,8 @@ use earmark_spot::Transcriber;
 use unicode_width::UnicodeWidthStr;
 
 /// In columns of text, of which a second of speech has about 15 in any script.
-const LONGEST: usize = 170;
-const SHORTEST: usize = 50;
+const LONGEST: usize = 130;
+const SHORTEST: usize = 35;
 /// A pause that always ends a piece.
 const LONG_PAUSE: Length = Length::from_millis(2500);
 /// A full stop counts as this much more pause.
@@ -40,7 +40,10 @@ pub(crate) struct PieceReader {
 }
 
 fn columns(words: &[(Word, Length)]) -> usize {
-    words.iter().map(|(word, _)| word.text.width().max(word.text.chars().count()) + usize::from(!word.is_joined)).sum()
+    words
+        .iter()
+        .map(|(word, _)| word.text.width().max(word.text.chars().count()) + usize::from(!word.is_joined))
+        .sum()
 }
 
 impl PieceReader {

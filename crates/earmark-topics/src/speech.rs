@@ -17,8 +17,8 @@ use crate::{Classifier, Error, Story, TopicScore, boundaries, story_words};
 
 /// In columns of text: about six words. Less than this gets no topic.
 const LEAST_SPEECH: f32 = 36.0;
-/// What the recogniser makes of singing and noise has less confidence than this.
-const LEAST_CONFIDENCE: f32 = 0.0;
+/// What the recogniser makes of noise, or of the wrong language, has less confidence than this.
+const LEAST_CONFIDENCE: f32 = 0.6;
 /// The share of a window's evidence that comes from the stories that it is in.
 const CONTEXT: f32 = 0.7;
 /// A story takes in up to this much of the pauses around it.
@@ -42,13 +42,19 @@ impl Windowing {
     pub fn new(length: Length, step: Length) -> Result<Self, Error> {
         match (5_000..=600_000).contains(&length.millis()) && step.millis() >= 1000 && step <= length {
             true => Ok(Self { length, step }),
-            false => Err(Error::new("a window is from 5 s to 10 minutes long, and its step is from 1 s to its length")),
+            false => Err(Error::new(
+                "a window is from 5 s to 10 minutes long, and its step is from 1 s to its length",
+            )),
         }
     }
 
     fn spans(self, end: Time) -> impl Iterator<Item = Span> {
-        let starts = std::iter::successors(Some(Time::ZERO), move |&start| (start + self.length < end).then(|| start + self.step));
-        starts.map(move |start| Span::new(start, end.min(start + self.length))).filter(|span| span.start < span.end)
+        let starts = std::iter::successors(Some(Time::ZERO), move |&start| {
+            (start + self.length < end).then(|| start + self.step)
+        });
+        starts
+            .map(move |start| Span::new(start, end.min(start + self.length)))
+            .filter(|span| span.start < span.end)
     }
 }
 
@@ -98,7 +104,8 @@ impl SpeechReader {
                 Some(block) => spotter.push(block),
                 None => spotter.flush(),
             };
-            let detections = hits.iter().filter_map(|hit| Some((hit.span.middle(), scorers[table].detection(hit)?)));
+            let detections =
+                hits.iter().filter_map(|hit| Some((hit.span.middle(), scorers[table].detection(hit)?)));
             self.detections[table].extend(detections);
         }
     }
@@ -136,7 +143,9 @@ impl Stretch<'_> {
     /// Columns of text in each language.
     fn languages(&self) -> BTreeMap<&str, f32> {
         let mut sizes = BTreeMap::new();
-        self.pieces.iter().for_each(|(_, piece, share)| *sizes.entry(&*piece.language).or_default() += share * piece.size);
+        self.pieces
+            .iter()
+            .for_each(|(_, piece, share)| *sizes.entry(&*piece.language).or_default() += share * piece.size);
         sizes
     }
 
@@ -149,7 +158,8 @@ impl Stretch<'_> {
     }
 
     fn is_speech(&self) -> bool {
-        let sure: f32 = self.pieces.iter().map(|(_, piece, share)| share * piece.size * piece.confidence).sum();
+        let sure: f32 =
+            self.pieces.iter().map(|(_, piece, share)| share * piece.size * piece.confidence).sum();
         self.size() >= LEAST_SPEECH && sure >= LEAST_CONFIDENCE * self.size()
     }
 }
@@ -168,7 +178,9 @@ impl Speech {
 
     /// The topics of its windows. By meaning, a window leans on the stories that it is in.
     pub fn windows(&self, windowing: Windowing) -> Vec<TopicWindow> {
-        let of_story = |places| self.classifier.meaning().map(|model| self.judge(model, &self.stretch(self.span_of(places))));
+        let of_story = |places| {
+            self.classifier.meaning().map(|model| self.judge(model, &self.stretch(self.span_of(places))))
+        };
         let stories: Vec<_> = self.stories.par_iter().filter_map(of_story).collect();
         let in_context = |stretch: &Stretch, own: &mut [f32]| {
             own.iter_mut().for_each(|score| *score *= 1.0 - CONTEXT);
@@ -179,13 +191,19 @@ impl Speech {
             }
         };
         let spans: Vec<_> = windowing.spans(self.end).collect();
-        spans.into_par_iter().map(|span| TopicWindow { span, topics: self.topics(&self.stretch(span), in_context) }).collect()
+        spans
+            .into_par_iter()
+            .map(|span| TopicWindow { span, topics: self.topics(&self.stretch(span), in_context) })
+            .collect()
     }
 
     /// The codes of its languages that the classifier was not made for, if there is more than a few words of them.
     pub fn foreign_languages(&self) -> Vec<String> {
         let whole = self.stretch(Span::ALL);
-        let foreign = whole.languages().into_iter().filter(|&(code, size)| size >= LEAST_SPEECH && !self.classifier.knows(code));
+        let foreign = whole
+            .languages()
+            .into_iter()
+            .filter(|&(code, size)| size >= LEAST_SPEECH && !self.classifier.knows(code));
         foreign.map(|(code, _)| code.to_owned()).collect()
     }
 
@@ -195,13 +213,19 @@ impl Speech {
             let (before, after) = (self.pieces.get(place.checked_sub(1)?)?, self.pieces.get(place)?);
             Some(Span::new(before.span.end, after.span.start.max(before.span.end)).middle())
         };
-        words.widened(MARGIN).within(Span::new(middle(places.start).unwrap_or(Time::ZERO), middle(places.end).unwrap_or(self.end)))
+        words.widened(MARGIN).within(Span::new(
+            middle(places.start).unwrap_or(Time::ZERO),
+            middle(places.end).unwrap_or(self.end),
+        ))
     }
 
     fn stretch(&self, span: Span) -> Stretch<'_> {
         let first = self.pieces.partition_point(|piece| piece.span.end <= span.start);
-        let pieces = (first..).zip(&self.pieces[first..]).take_while(|(_, piece)| piece.span.start < span.end);
-        let share = |piece: &Piece| (piece.span.within(span).length().seconds() / piece.span.length().seconds().max(0.01)) as f32;
+        let pieces =
+            (first..).zip(&self.pieces[first..]).take_while(|(_, piece)| piece.span.start < span.end);
+        let share = |piece: &Piece| {
+            (piece.span.within(span).length().seconds() / piece.span.length().seconds().max(0.01)) as f32
+        };
         Stretch { span, pieces: pieces.map(|(place, piece)| (place, piece, share(piece))).collect() }
     }
 
@@ -227,7 +251,8 @@ impl Speech {
             (None, Some(table)) => {
                 let found = &self.detections[table];
                 let within = found[found.partition_point(|&(time, _)| time < stretch.span.start)..].iter();
-                let within: Vec<_> = within.take_while(|&&(time, _)| time < stretch.span.end).map(|&(_, it)| it).collect();
+                let within: Vec<_> =
+                    within.take_while(|&&(time, _)| time < stretch.span.end).map(|&(_, it)| it).collect();
                 self.classifier.ranked(scorers[table].judge(&within, options.bias))
             }
             _ => Vec::new(),

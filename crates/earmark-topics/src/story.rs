@@ -27,7 +27,8 @@ impl Story {
     /// The place in `stories`, which are in order, of the one that holds `time` or is nearest to it.
     pub fn place_of(stories: &[Self], time: Time) -> Option<usize> {
         let next = stories.partition_point(|story| story.span.end <= time);
-        let distance = |&place: &usize| time.clamp(stories[place].span.start, stories[place].span.end).distance(time);
+        let distance =
+            |&place: &usize| time.clamp(stories[place].span.start, stories[place].span.end).distance(time);
         (next.saturating_sub(1)..stories.len().min(next + 1)).rev().min_by_key(distance)
     }
 }
@@ -40,5 +41,6 @@ pub(crate) fn topic_key(name: &str) -> String {
 /// Whether `typed` names `topic`, in any letter case: all of it, or a part, as "science" does "Science and technology".
 pub fn is_topic(typed: &str, topic: &str) -> bool {
     let [typed, topic] = [typed, topic].map(|name| topic_key(name).replace(" & ", " and "));
-    typed == topic || topic.split(" and ").flat_map(|part| part.split([',', '/'])).any(|part| part.trim() == typed)
+    typed == topic
+        || topic.split(" and ").flat_map(|part| part.split([',', '/'])).any(|part| part.trim() == typed)
 }

@@ -44,7 +44,9 @@ impl LabelledText {
 
     fn checked(self, place: impl FnOnce() -> String) -> Result<Self, Error> {
         let problem = match &self {
-            Self { topic, .. } if topic.trim().is_empty() => "this text has no topic; give it one, or remove it",
+            Self { topic, .. } if topic.trim().is_empty() => {
+                "this text has no topic; give it one, or remove it"
+            }
             Self { text, .. } if text.len() > LONGEST_TEXT => "this text is over the limit of 4 MB; split it",
             _ => return Ok(self),
         };
@@ -55,7 +57,9 @@ impl LabelledText {
 type Texts = Box<dyn Iterator<Item = Result<LabelledText, Error>> + Send>;
 
 /// The texts in a file, a folder, or `-` for standard input, in order.
-pub fn read_texts(path: &Path) -> Result<impl Iterator<Item = Result<LabelledText, Error>> + Send + use<>, Error> {
+pub fn read_texts(
+    path: &Path,
+) -> Result<impl Iterator<Item = Result<LabelledText, Error>> + Send + use<>, Error> {
     if path.is_dir() {
         return in_folders(path);
     }
@@ -101,9 +105,14 @@ fn in_json(text: impl BufRead + Send + 'static, path: PathBuf) -> Texts {
     Box::new((1..).zip(objects).map(move |(number, value)| {
         let place = || format!("{}, text {number}", path.display());
         let value = value.map_err(|error| {
-            Error::new(format!("{}: this is not JSON in UTF-8 ({error}); write one object on each line", path.display()))
+            Error::new(format!(
+                "{}: this is not JSON in UTF-8 ({error}); write one object on each line",
+                path.display()
+            ))
         })?;
-        let Value::Object(object) = value else { return Err(Error::new(format!("{}: it is not an object", place()))) };
+        let Value::Object(object) = value else {
+            return Err(Error::new(format!("{}: it is not an object", place())));
+        };
         from_object(object).map_err(|problem| Error::new(format!("{}: {problem}", place())))?.checked(place)
     }))
 }
@@ -111,7 +120,10 @@ fn in_json(text: impl BufRead + Send + 'static, path: PathBuf) -> Texts {
 fn from_object(mut object: Map<String, Value>) -> Result<LabelledText, String> {
     let mut field = |names: &str| {
         let value = names.split('|').find_map(|name| {
-            object.iter_mut().find(|(key, _)| key.trim().eq_ignore_ascii_case(name)).map(|(_, value)| value.take())
+            object
+                .iter_mut()
+                .find(|(key, _)| key.trim().eq_ignore_ascii_case(name))
+                .map(|(_, value)| value.take())
         });
         let name = names.split('|').next().unwrap_or_default();
         match value {
@@ -149,9 +161,11 @@ fn in_table(text: impl Read + Send + 'static, path: PathBuf) -> Result<Texts, Er
 fn in_folders(path: &Path) -> Result<Texts, Error> {
     let is_shown = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy().to_lowercase();
-        entry.depth() == 0 || !(name.starts_with('.') || ["__macosx", "thumbs.db", "desktop.ini"].contains(&&*name))
+        entry.depth() == 0
+            || !(name.starts_with('.') || ["__macosx", "thumbs.db", "desktop.ini"].contains(&&*name))
     };
-    let walk = walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown);
+    let walk =
+        walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown);
     let (mut files, mut topic) = (Vec::<(String, Option<PathBuf>)>::new(), String::new());
     for entry in walk {
         let entry = entry.map_err(Error::new)?;
@@ -164,7 +178,8 @@ fn in_folders(path: &Path) -> Result<Texts, Error> {
         }
     }
     if files.is_empty() {
-        let fix = "it needs a folder for each topic, with a text in each file; or name a file of labelled texts";
+        let fix =
+            "it needs a folder for each topic, with a text in each file; or name a file of labelled texts";
         return Err(Error::new(format!("{} has no folders; {fix}", path.display())));
     }
     Ok(Box::new(files.into_iter().map(|(topic, file)| match file {

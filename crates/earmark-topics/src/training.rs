@@ -67,8 +67,11 @@ impl Topics {
         if place == self.names.len() {
             let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
             if place == MOST_TOPICS || !(1..=LONGEST_NAME).contains(&name.chars().count()) {
-                let (shown, fix): (String, _) = (name.chars().take(40).collect(), "check which column holds the topics");
-                let limits = format!("a model has up to {MOST_TOPICS} topics, with names of 1 to {LONGEST_NAME} characters");
+                let (shown, fix): (String, _) =
+                    (name.chars().take(40).collect(), "check which column holds the topics");
+                let limits = format!(
+                    "a model has up to {MOST_TOPICS} topics, with names of 1 to {LONGEST_NAME} characters"
+                );
                 return Err(Error::new(format!("cannot take the topic {shown:?}: {limits}; {fix}")));
             }
             self.descriptions.push(name.clone());
@@ -79,11 +82,19 @@ impl Topics {
     }
 
     fn validate(&self) -> Result<(), Error> {
-        let empty: Vec<_> = self.names.iter().zip(&self.texts).filter(|(_, texts)| **texts == 0).map(|(name, _)| format!("{name:?}")).collect();
+        let empty: Vec<_> = self
+            .names
+            .iter()
+            .zip(&self.texts)
+            .filter(|(_, texts)| **texts == 0)
+            .map(|(name, _)| format!("{name:?}"))
+            .collect();
         Err(Error::new(match &self.names[..] {
             [] => "there are no texts to train on".to_owned(),
             [only] => format!("there is only one topic, {only:?}; a model needs texts of at least two"),
-            _ if !empty.is_empty() => format!("the topic {} has no text; give it some, or remove it", empty.join(", and ")),
+            _ if !empty.is_empty() => {
+                format!("the topic {} has no text; give it some, or remove it", empty.join(", and "))
+            }
             _ => return Ok(()),
         }))
     }
@@ -100,21 +111,25 @@ pub fn train<'a, E: From<Error>>(
     if !(1..=MOST_KEYWORDS).contains(&options.keywords) {
         return Err(Error::new(format!("a model has from 1 to {MOST_KEYWORDS} keywords")).into());
     }
-    let (mut topics, mut languages, mut examples) = (Topics::default(), Vec::<Counts>::new(), Examples::default());
+    let (mut topics, mut languages, mut examples) =
+        (Topics::default(), Vec::<Counts>::new(), Examples::default());
     let (mut read, mut empty, mut is_described) = (0, 0, true);
     for text in texts {
         let LabelledText { topic, text, is_description } = text?;
         let topic = topics.place(&topic)?;
         read += 1;
         if read > MOST_TEXTS {
-            return Err(Error::new(format!("there are over {MOST_TEXTS} texts; train on a sample of them")).into());
+            return Err(
+                Error::new(format!("there are over {MOST_TEXTS} texts; train on a sample of them")).into()
+            );
         }
         if !text.contains(char::is_alphanumeric) {
             empty += 1;
             continue;
         }
         let language = options.language.as_deref().unwrap_or_else(|| language_of(&text));
-        let place = languages.iter().position(|counts| counts.language == language).unwrap_or(languages.len());
+        let place =
+            languages.iter().position(|counts| counts.language == language).unwrap_or(languages.len());
         languages.extend((place == languages.len()).then(|| Counts::new(language)));
         languages[place].push(topic, &text);
         topics.texts[topic] += 1;
@@ -132,13 +147,19 @@ pub fn train<'a, E: From<Error>>(
     languages.retain(|counts| counts.texts >= fewest);
     languages.sort_by_key(|counts| std::cmp::Reverse(counts.texts));
     let count = topics.names.len();
-    let keywords: Vec<_> = languages.into_iter().map(|counts| counts.choose(count, options.choice, options.keywords)).collect();
+    let keywords: Vec<_> =
+        languages.into_iter().map(|counts| counts.choose(count, options.choice, options.keywords)).collect();
     let meaning = match options.method {
         Method::Keywords if keywords.iter().all(|table| table.entries.is_empty()) => {
-            return Err(Error::new("the texts have no nouns that are long enough to be keywords; add more text").into());
+            return Err(Error::new(
+                "the texts have no nouns that are long enough to be keywords; add more text",
+            )
+            .into());
         }
         Method::Keywords => None,
-        Method::Meaning if is_described => Some(MeaningModel::describing(&topics.descriptions, &news_at_large().centre, encoder()?)),
+        Method::Meaning if is_described => {
+            Some(MeaningModel::describing(&topics.descriptions, &news_at_large().centre, encoder()?))
+        }
         Method::Meaning => {
             let (encoder, mut meanings) = (encoder()?, Vec::new());
             for starts in examples.starts.chunks(BATCH) {

@@ -8,9 +8,9 @@ use anyhow::Result;
 use earmark_engine::archive::TimeZone;
 use earmark_engine::{Archive, Archived, RecordingRecord, Time};
 
-use crate::{Outcome, cautions};
 use crate::arguments::{Detail, Edit, List, Location, Recordings, Remove};
 use crate::output::{Format, broadcast, counted, sum_up, tell};
+use crate::{Outcome, cautions};
 
 /// Its id, station, time, length, languages, source and state.
 pub fn cells(recording: &Archived, zone: Option<&TimeZone>) -> Vec<String> {

@@ -52,21 +52,48 @@ pub fn about_terms(terms: &Terms, scope: &Scope) -> Vec<String> {
         let place = format!("{count} of {}", counted(scope.recordings, "recording"));
         about_script(terms, &Language::from_code(code), &place)
     };
-    let of_scores = scope.models.iter().filter_map(|(code, model)| about_scores(terms, &Language::from_code(code), model));
-    about_short_terms(terms).into_iter().chain(scope.languages.iter().filter_map(of_script)).chain(of_scores).collect()
+    let of_scores = scope
+        .models
+        .iter()
+        .filter_map(|(code, model)| about_scores(terms, &Language::from_code(code), model));
+    about_short_terms(terms)
+        .into_iter()
+        .chain(scope.languages.iter().filter_map(of_script))
+        .chain(of_scores)
+        .collect()
 }
 
 /// "No hits" must not hide "did not listen".
 pub fn about_scope(scope: &Scope) -> Vec<String> {
     let stations: Vec<_> = scope.stations.iter().take(MOST_NAMED).cloned().collect();
-    let others = if stations.is_empty() { "none has a station".to_owned() } else { format!("there are {}", stations.join(", ")) };
-    let unknown = scope.unknown_stations.iter().map(|station| format!("no recording is from the station {station:?}; {others}"));
-    let some = |count: usize, noun: &str, problem: &str, fix: &str| (count > 0).then(|| format!("{problem}: {}; {fix}", counted(count, noun)));
+    let others = if stations.is_empty() {
+        "none has a station".to_owned()
+    } else {
+        format!("there are {}", stations.join(", "))
+    };
+    let unknown = scope
+        .unknown_stations
+        .iter()
+        .map(|station| format!("no recording is from the station {station:?}; {others}"));
+    let some = |count: usize, noun: &str, problem: &str, fix: &str| {
+        (count > 0).then(|| format!("{problem}: {}; {fix}", counted(count, noun)))
+    };
     let rest = [
-        some(scope.undated, "recording", "left out, for lack of a broadcast time", "`earmark edit` gives one"),
-        some(scope.superseded, "recording", "left out, since their files were written over", "--superseded takes them in"),
+        some(
+            scope.undated,
+            "recording",
+            "left out, for lack of a broadcast time",
+            "`earmark edit` gives one",
+        ),
+        some(
+            scope.superseded,
+            "recording",
+            "left out, since their files were written over",
+            "--superseded takes them in",
+        ),
         some(scope.unheard, "file", "could not be heard at all", "`earmark check` says which, and why"),
-        (scope.recordings == 0).then(|| "nothing was listened to there: the archive has no such recordings".to_owned()),
+        (scope.recordings == 0)
+            .then(|| "nothing was listened to there: the archive has no such recordings".to_owned()),
         some(scope.partly_heard, "recording", "only partly heard", "`earmark list` says which, and why"),
     ];
     unknown.chain(rest.into_iter().flatten()).collect()
@@ -75,13 +102,21 @@ pub fn about_scope(scope: &Scope) -> Vec<String> {
 /// About recordings that have no stories, and so are `treated` otherwise.
 pub fn about_undivided(count: usize, treated: &str) -> Option<String> {
     let recordings = counted(count, "recording");
-    (count > 0).then(|| format!("not divided into stories, and so {treated}: {recordings}; `earmark stories --redo` divides them"))
+    (count > 0).then(|| {
+        format!(
+            "not divided into stories, and so {treated}: {recordings}; `earmark stories --redo` divides them"
+        )
+    })
 }
 
 /// About each `typed` topic that is none of those that are `known`.
 pub fn about_topics(typed: &[String], known: &BTreeSet<String>) -> Vec<String> {
     let names: Vec<_> = known.iter().take(MOST_NAMED).cloned().collect();
-    let others = if names.is_empty() { "none has a topic".to_owned() } else { format!("there are {}", names.join(", ")) };
+    let others = if names.is_empty() {
+        "none has a topic".to_owned()
+    } else {
+        format!("there are {}", names.join(", "))
+    };
     let unknown = typed.iter().filter(|typed| known.iter().all(|topic| !is_topic(typed, topic)));
     unknown.map(|typed| format!("no story there has the topic {typed:?}; {others}")).collect()
 }

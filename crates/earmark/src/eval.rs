@@ -8,7 +8,7 @@ use crate::Outcome;
 use crate::arguments::{Eval, TermList};
 use crate::clip::hits_path;
 use crate::hits::with_ids;
-use crate::output::{write_file, counted, tell};
+use crate::output::{counted, tell, write_file};
 
 const HEADING: [&str; 12] = [
     "",

@@ -103,7 +103,8 @@ impl HitPrinter {
             return Ok(None);
         }
         Ok(self.records.line(&record).or_else(|| {
-            let (place, term, width) = (place(source, archived, hit.span.start, zone), printable(&hit.query), self.width);
+            let (place, term, width) =
+                (place(source, archived, hit.span.start, zone), printable(&hit.query), self.width);
             let term = console::pad_str(&term, width, console::Alignment::Left, None);
             Some(format!("{place}  {}  {:.2}  {term}  {}", hit.span.start, hit.score, in_context(hit)))
         }))

@@ -16,7 +16,8 @@ pub fn run(arguments: Index, location: &Location) -> Result<Outcome> {
     use_threads(arguments.listening.model.threads)?;
     let (format, mut options) = (arguments.printing.format, IndexOptions::default());
     (options.labels, options.redo) = (arguments.labelling.labels(), arguments.redo);
-    options.stories = (!arguments.no_stories).then(|| arguments.topics.classifier(Default::default())).transpose()?;
+    options.stories =
+        (!arguments.no_stories).then(|| arguments.topics.classifier(Default::default())).transpose()?;
     let archive = Archive::create(location.path()?)?;
     let (mut session, input) = Session::start(&arguments.sources, &arguments.listening, None);
     options.stories.iter().for_each(|classifier| session.classify_with(classifier));

@@ -30,7 +30,8 @@ impl Format {
             Self::Text => None,
             Self::Jsonl => {
                 // Having no topic is a finding, and not something unknown.
-                let known = fields(record).into_iter().filter(|(name, value)| !value.is_null() || name == "topic");
+                let known =
+                    fields(record).into_iter().filter(|(name, value)| !value.is_null() || name == "topic");
                 Some(Value::Object(known.collect()).to_string())
             }
             Self::Csv => Some(csv_line(fields(record).values().map(csv_cell))),
@@ -131,7 +132,9 @@ pub fn broadcast(recording: &Archived, time: Time, zone: Option<&TimeZone>) -> [
 /// What is known of where and when `time` was broadcast, and then `source`.
 pub fn place(source: &Source, archived: Option<&Archived>, time: Time, zone: Option<&TimeZone>) -> String {
     let known = archived.into_iter().flat_map(|archived| broadcast(archived, time, zone));
-    printable(known.filter(|cell| !cell.is_empty()).chain([source.to_string()]).collect::<Vec<_>>().join("  "))
+    printable(
+        known.filter(|cell| !cell.is_empty()).chain([source.to_string()]).collect::<Vec<_>>().join("  "),
+    )
 }
 
 /// "1 recording", "2 stories".

@@ -18,7 +18,11 @@ pub fn run(arguments: arguments::Report, location: &Location) -> Result<Outcome>
     };
     if let Some(format) = lines {
         ensure!(arguments.output.is_none(), "-o is for the HTML page; other formats go to standard output");
-        return stories::print_found(archive.search(queries, &options)?.stories(), options.selection.timezone.as_ref(), format);
+        return stories::print_found(
+            archive.search(queries, &options)?.stories(),
+            options.selection.timezone.as_ref(),
+            format,
+        );
     }
     let mut report = Report::new(&archive, queries, &options)?;
     (report.title, report.cautions) = (arguments.title.unwrap_or(report.title), cautions);

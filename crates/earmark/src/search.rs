@@ -2,7 +2,9 @@
 
 use anyhow::{Result, ensure};
 use earmark_engine::archive::{self, Count, Grouping, Scope, Tally};
-use earmark_engine::{Archive, CountRecord, HitRecord, Keyword, Length, Mention, Order, Query, SearchOptions, Terms};
+use earmark_engine::{
+    Archive, CountRecord, HitRecord, Keyword, Length, Mention, Order, Query, SearchOptions, Terms,
+};
 
 use crate::arguments::{CountBy, HitFormat, Location, Search, SearchOrder, Sought, Within};
 use crate::hits::{HitPrinter, Shown};
@@ -26,11 +28,13 @@ pub fn prepare(sought: &Sought, gives_stories: bool, location: &Location) -> Res
     use_threads(sought.threads.threads)?;
     let archive = location.open()?;
     let aliases = archive.aliases()?;
-    let typed = (!sought.query.is_empty()).then(|| Query::parse(&sought.query.join(" "), &aliases)).transpose()?;
+    let typed =
+        (!sought.query.is_empty()).then(|| Query::parse(&sought.query.join(" "), &aliases)).transpose()?;
     if typed.as_ref().is_some_and(Query::looks_like_several) {
         tell("this is searched as one phrase; to join terms, write AND, OR or NOT in capitals");
     }
-    let queries: Vec<_> = typed.into_iter().chain(sought.terms.read(&aliases)?.into_iter().map(Query::from)).collect();
+    let queries: Vec<_> =
+        typed.into_iter().chain(sought.terms.read(&aliases)?.into_iter().map(Query::from)).collect();
     let keywords: Vec<_> = queries.iter().flat_map(Query::keywords).cloned().collect();
 
     let mut options = SearchOptions::default();
@@ -60,7 +64,8 @@ pub fn prepare(sought: &Sought, gives_stories: bool, location: &Location) -> Res
 }
 
 pub fn run(arguments: Search, location: &Location) -> Result<Outcome> {
-    let Prepared { archive, queries, mut options, keywords, scope, .. } = prepare(&arguments.sought, arguments.stories, location)?;
+    let Prepared { archive, queries, mut options, keywords, scope, .. } =
+        prepare(&arguments.sought, arguments.stories, location)?;
     options.limit = arguments.output.limit.map(usize::from);
     let texts: Vec<_> = queries.iter().map(|query| &**query.text()).collect();
     let mut printer = HitPrinter::new(&arguments.output, &arguments.sought.terms, &texts, &keywords)?;
@@ -75,7 +80,11 @@ pub fn run(arguments: Search, location: &Location) -> Result<Outcome> {
     let mut has_failed = false;
     let outcome = if arguments.stories {
         ensure!(arguments.output.format != HitFormat::Kwslist, "a kwslist holds hits, not stories");
-        stories::print_found(search.stories(), options.selection.timezone.as_ref(), arguments.output.format.records())?
+        stories::print_found(
+            search.stories(),
+            options.selection.timezone.as_ref(),
+            arguments.output.format.records(),
+        )?
     } else if let Some(group) = arguments.count_by {
         ensure!(arguments.output.format != HitFormat::Kwslist, "a kwslist holds hits, not counts");
         let grouping = match group {

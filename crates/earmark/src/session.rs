@@ -7,10 +7,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
-use earmark_engine::{
-    Archive, Coverage, Engine, EngineOptions, Error, Event, Input, LoadEvent, Recording, Terms, other_language,
-};
 use earmark_engine::topics::{Classifier, Method};
+use earmark_engine::{
+    Archive, Coverage, Engine, EngineOptions, Error, Event, Input, LoadEvent, Recording, Terms,
+    other_language,
+};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::arguments::{Listening, Model};
@@ -87,7 +88,8 @@ impl Session {
 
     /// Has the user told of languages that `classifier` judges less well. One that it cannot judge is an error.
     pub fn classify_with(&mut self, classifier: &Classifier) {
-        self.classifier = (classifier.method() == Method::Meaning).then(|| (classifier.clone(), HashSet::new()));
+        self.classifier =
+            (classifier.method() == Method::Meaning).then(|| (classifier.clone(), HashSet::new()));
     }
 
     /// Deals with the housekeeping of `event`, and passes it on unless it is a bad recording.
@@ -110,7 +112,8 @@ impl Session {
             Ok(Event::Detected(recording, language, model)) => {
                 self.has_words = true;
                 if let Some((classifier, told)) = &mut self.classifier {
-                    let new = other_language(classifier, language).filter(|caution| told.insert(caution.clone()));
+                    let new =
+                        other_language(classifier, language).filter(|caution| told.insert(caution.clone()));
                     new.into_iter().for_each(|caution| self.bar.suspend(|| tell(caution)));
                 }
                 if let Some((terms, told)) = &mut self.cautions {
@@ -192,7 +195,8 @@ impl Session {
 
     /// What shows how many of some things are done, and how many there are.
     pub fn counter(&self, what: &str) -> impl Fn(usize, usize) + Send + use<> {
-        let (bar, template) = (self.bar.clone(), format!("{{bar:25}} {{pos}} of {{len}} {what}, {{eta}} left"));
+        let (bar, template) =
+            (self.bar.clone(), format!("{{bar:25}} {{pos}} of {{len}} {what}, {{eta}} left"));
         move |done, total| {
             if done == 0 {
                 bar.reset();

@@ -19,7 +19,8 @@ const TOPIC_COLUMN: usize = 25;
 fn describe(source: &Source, archived: Option<&Archived>, story: &Story, zone: Option<&TimeZone>) -> String {
     let topic = printable(story.topic.as_deref().unwrap_or("(no topic)"));
     let topic = console::pad_str(&topic, TOPIC_COLUMN, console::Alignment::Left, None);
-    let (place, keywords) = (place(source, archived, story.span.start, zone), printable(story.keywords.join(", ")));
+    let (place, keywords) =
+        (place(source, archived, story.span.start, zone), printable(story.keywords.join(", ")));
     format!("{place}  {}  {topic}  {keywords}", story.span).trim_end().to_owned()
 }
 
@@ -52,9 +53,15 @@ pub fn run(arguments: Stories, location: &Location) -> Result<Outcome> {
         false => of_sources(&arguments, location, &mut printer)?,
     };
     if !printer.is_done() {
-        cautions::about_topics(&arguments.topics.topics, &printer.topics).iter().for_each(|caution| session.tell(caution));
+        cautions::about_topics(&arguments.topics.topics, &printer.topics)
+            .iter()
+            .for_each(|caution| session.tell(caution));
     }
-    Ok(session.end(if printer.count == 0 && !arguments.topics.topics.is_empty() { Outcome::NoHits } else { Outcome::Done }))
+    Ok(session.end(if printer.count == 0 && !arguments.topics.topics.is_empty() {
+        Outcome::NoHits
+    } else {
+        Outcome::Done
+    }))
 }
 
 fn of_sources(arguments: &Stories, location: &Location, printer: &mut Printer) -> Result<Session> {
@@ -86,10 +93,16 @@ fn of_archive(arguments: &Stories, location: &Location, printer: &mut Printer) -
         cautions::about_scope(&archive.scope(&selection)?).into_iter().for_each(tell);
         archive.recordings(&selection)?
     } else {
-        arguments.sources.iter().map(|name| archive.named(name, selection.superseded)).collect::<Result<Vec<_>, _>>()?.concat()
+        arguments
+            .sources
+            .iter()
+            .map(|name| archive.named(name, selection.superseded))
+            .collect::<Result<Vec<_>, _>>()?
+            .concat()
     };
     let classifier = arguments.redo.then(|| arguments.judging.classifier()).transpose()?;
-    let (mut session, zone, mut undivided) = (Session::new(&arguments.listening.model), selection.timezone.as_ref(), 0);
+    let (mut session, zone, mut undivided) =
+        (Session::new(&arguments.listening.model), selection.timezone.as_ref(), 0);
     let progress = session.counter("recordings");
     // What is kept is what is wanted, so a reader that has had enough lines does not stop the work.
     let mut printed = session.print(arguments.printing.format.header::<StoryRecord>());
@@ -109,7 +122,11 @@ fn of_archive(arguments: &Stories, location: &Location, printer: &mut Printer) -
         let chosen = selection.span_of(recording).unwrap_or_default();
         for story in stories.iter().flatten().filter(|story| story.span.overlaps(chosen)) {
             let text = || describe(&recording.source, Some(recording), story, zone);
-            printed = printed.and(session.print(printer.line(story, StoryRecord::of_archived(recording, story, zone), text)));
+            printed = printed.and(session.print(printer.line(
+                story,
+                StoryRecord::of_archived(recording, story, zone),
+                text,
+            )));
         }
     }
     cautions::about_undivided(undivided, "left out").iter().for_each(|caution| session.tell(caution));
@@ -124,8 +141,16 @@ pub fn print_found(search: StorySearch, zone: Option<&TimeZone>, format: Format)
         let Ok(found) = found.map_err(tell) else { continue };
         count += 1;
         print(format.line(&StoryMentionsRecord::new(&found, zone)).unwrap_or_else(|| {
-            let (story, first) = (describe(&found.recording.source, Some(&found.recording), &found.story, zone), &found.mentions[0].hit);
-            format!("{story}\n  {} from {}: {}", counted(found.mentions.len(), "mention"), first.span.start, in_context(first))
+            let (story, first) = (
+                describe(&found.recording.source, Some(&found.recording), &found.story, zone),
+                &found.mentions[0].hit,
+            );
+            format!(
+                "{story}\n  {} from {}: {}",
+                counted(found.mentions.len(), "mention"),
+                first.span.start,
+                in_context(first)
+            )
         }))?;
     }
     sum_up(counted(count, "story"));

@@ -34,10 +34,13 @@ impl Gathered {
     }
 
     fn take(&mut self, recording: &Archived, story: Option<&Story>) -> Option<StoryMentions> {
-        let mut found = self.0.remove(&(recording.number, story.map_or(Time::ZERO, |story| story.span.start)))?;
+        let mut found =
+            self.0.remove(&(recording.number, story.map_or(Time::ZERO, |story| story.span.start)))?;
         found.mentions.sort_by_key(|mention| mention.hit.span.start);
         // A hit that only a rival path has may lie in a pause.
-        let hold = |span: Span, it: &Mention| Span::new(span.start.min(it.hit.span.start), span.end.max(it.hit.span.end));
+        let hold = |span: Span, it: &Mention| {
+            Span::new(span.start.min(it.hit.span.start), span.end.max(it.hit.span.end))
+        };
         found.story.span = found.mentions.iter().fold(found.story.span, hold);
         Some(found)
     }

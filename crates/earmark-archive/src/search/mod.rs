@@ -109,7 +109,9 @@ impl Archive {
         let is_wanted = |its: &str| options.topics.iter().any(|typed| is_topic(typed, its));
         let is_chosen = |recording: &Archived| {
             options.selection.span_of(recording).is_some()
-                && topics.as_ref().is_none_or(|all| all.get(&recording.lattice).is_some_and(|its| its.lines().any(is_wanted)))
+                && topics.as_ref().is_none_or(|all| {
+                    all.get(&recording.lattice).is_some_and(|its| its.lines().any(is_wanted))
+                })
         };
         let (work, options) = (plan.work(is_chosen), options.clone());
         let mut search = Search {
@@ -194,7 +196,9 @@ impl Search {
                 let start = hit.span.start;
                 let story = needs_stories.then(|| self.plan.story_of(place, &hit).ok().flatten()).flatten();
                 if (chosen.start..chosen.end).contains(&start)
-                    && story.map_or(self.options.topics.is_empty(), |story| has_topic(story, &self.options.topics))
+                    && story.map_or(self.options.topics.is_empty(), |story| {
+                        has_topic(story, &self.options.topics)
+                    })
                     && self.seen.insert((place, query, hit.span))
                 {
                     let rank = self.options.order.rank(recording, Span::new(start, start), hit.score);

@@ -66,7 +66,12 @@ impl From<Damaged> for Failure {
 }
 
 impl Plan {
-    pub fn new(archive: &Archive, queries: Vec<Query>, options: &SpotOptions, within: Within) -> Result<Self, Error> {
+    pub fn new(
+        archive: &Archive,
+        queries: Vec<Query>,
+        options: &SpotOptions,
+        within: Within,
+    ) -> Result<Self, Error> {
         let terms: Vec<_> = (0..)
             .zip(&queries)
             .flat_map(|(query, it)| {
@@ -168,7 +173,8 @@ impl Plan {
 
     /// The stories of `recording`; none, if it has not been divided.
     pub fn stories(&self, recording: usize) -> Result<&[Story], Error> {
-        let read = || Box::new(self.archive.stories(&self.index.listing[recording]).map(Option::unwrap_or_default));
+        let read =
+            || Box::new(self.archive.stories(&self.index.listing[recording]).map(Option::unwrap_or_default));
         self.stories[recording].get_or_init(read).as_deref().map_err(Error::clone)
     }
 
@@ -181,7 +187,8 @@ impl Plan {
     fn select(&self, recording: usize, query: usize, hits: Vec<Hit>) -> Result<Vec<(usize, Hit)>, Error> {
         let is_by_story = self.within == Within::Story && self.queries[query].spans_stories();
         let stories = if is_by_story { self.stories(recording)? } else { &[] };
-        let chosen = self.queries[query].select(hits, |hit| Story::place_of(stories, hit.span.middle()).unwrap_or(0));
+        let chosen =
+            self.queries[query].select(hits, |hit| Story::place_of(stories, hit.span.middle()).unwrap_or(0));
         Ok(chosen.into_iter().map(|hit| (query, hit)).collect())
     }
 
@@ -190,23 +197,39 @@ impl Plan {
         match self.follow_all(recording, work, &mut found) {
             Ok(()) => (found, None),
             Err(Failure::Lattice(error)) => (found, Some(error)),
-            Err(Failure::Index) => self.read_whole(recording).unwrap_or_else(|error| (Vec::new(), Some(error))),
+            Err(Failure::Index) => {
+                self.read_whole(recording).unwrap_or_else(|error| (Vec::new(), Some(error)))
+            }
         }
     }
 
-    fn follow_all(&self, recording: usize, work: &Work, found: &mut Vec<(usize, Hit)>) -> Result<(), Failure> {
+    fn follow_all(
+        &self,
+        recording: usize,
+        work: &Work,
+        found: &mut Vec<(usize, Hit)>,
+    ) -> Result<(), Failure> {
         match work {
             Work::Whole => return Err(Failure::Index),
             Work::Lead(lead) => {
-                found.extend(self.follow(recording, lead)?.map(|hit| (self.probes[usize::from(lead.probe)].1, hit)));
+                found.extend(
+                    self.follow(recording, lead)?.map(|hit| (self.probes[usize::from(lead.probe)].1, hit)),
+                );
             }
             Work::Query(query, leads) => {
                 let hits = leads.iter().filter_map(|lead| self.follow(recording, lead).transpose());
-                found.extend(self.select(recording, *query, hits.collect::<Result<_, _>>()?).map_err(Failure::Lattice)?);
+                found.extend(
+                    self.select(recording, *query, hits.collect::<Result<_, _>>()?)
+                        .map_err(Failure::Lattice)?,
+                );
             }
             Work::Leads(leads) => {
                 // One damaged block spoils only its own leads.
-                let outcomes: Vec<_> = self.divide(leads.clone()).iter().map(|work| self.follow_all(recording, work, found)).collect();
+                let outcomes: Vec<_> = self
+                    .divide(leads.clone())
+                    .iter()
+                    .map(|work| self.follow_all(recording, work, found))
+                    .collect();
                 return outcomes.into_iter().collect();
             }
         }

@@ -5,6 +5,7 @@ mod keeping;
 mod queries;
 mod searching;
 mod stored;
+mod stories;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -33,6 +33,8 @@ fn format_1_opens_whole() {
         assert_eq!(first.recording.station.as_deref(), Some("Synthetic Radio"));
         let clock = first.recording.clock_at(first.hit.span.start, None).unwrap();
         assert_eq!(clock.strftime("%F %T %Q").to_string(), "2021-03-04 18:00:11 Asia/Seoul");
+        let stories = Archive::open(copy.path()).unwrap().stories(&first.recording).unwrap().unwrap();
+        assert!(stories[0].topic.is_some() && !stories[0].keywords.is_empty());
         assert_eq!(shown(found), "bulletin.opus:zelenskyy bulletin.opus:world health organization");
         assert!(Archive::check(copy.path()).unwrap().is_sound());
     }

@@ -30,7 +30,9 @@ fn table(heading: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
     };
     let heading = row("th", heading.iter().map(|&name| name.to_owned()).collect());
     let rows: String = rows.map(|cells| row("td", cells)).collect();
-    format!("<table width=\"100%\" cellpadding=\"5\" style=\"border-collapse:collapse;margin:12px 0\">{heading}{rows}</table>\n")
+    format!(
+        "<table width=\"100%\" cellpadding=\"5\" style=\"border-collapse:collapse;margin:12px 0\">{heading}{rows}</table>\n"
+    )
 }
 
 fn counted(count: usize, one: &str, many: &str) -> String {
@@ -84,22 +86,35 @@ impl Report {
             let (mentions, stories) = totals.get(query).map_or((0, 0), |it| (it.mentions, it.stories));
             vec![query.to_string(), mentions.to_string(), stories.to_string()]
         };
-        let (found, absent): (Vec<_>, Vec<_>) = self.queries.iter().map(|query| &**query).partition(|query| totals.contains_key(query));
-        let absent = (!absent.is_empty()).then(|| element("p", QUIET, &escape(format!("No mentions: {}.", absent.join("; ")))));
+        let (found, absent): (Vec<_>, Vec<_>) =
+            self.queries.iter().map(|query| &**query).partition(|query| totals.contains_key(query));
+        let absent = (!absent.is_empty())
+            .then(|| element("p", QUIET, &escape(format!("No mentions: {}.", absent.join("; ")))));
         let body = [
             element("h1", "margin:0;font-size:24px", &title),
             element("p", QUIET, &escape(self.period())),
             element("p", "margin:12px 0", &summary),
             self.warnings(),
-            if found.is_empty() { String::new() } else { table(&["Term", "Mentions", "Stories"], found.iter().map(of_query)) },
+            if found.is_empty() {
+                String::new()
+            } else {
+                table(&["Term", "Mentions", "Stories"], found.iter().map(of_query))
+            },
             absent.unwrap_or_default(),
             self.all_stories(),
             self.listening(),
-            element("p", QUIET, "Made by earmark. Quotes, topics and keywords are machine-made, and not checked: listen before you quote."),
+            element(
+                "p",
+                QUIET,
+                "Made by earmark. Quotes, topics and keywords are machine-made, and not checked: listen before you quote.",
+            ),
         ];
-        let head = "<meta charset=\"utf-8\"><meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">";
+        let head =
+            "<meta charset=\"utf-8\"><meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">";
         let body = element("div", PAGE, &body.concat());
-        format!("<!DOCTYPE html>\n<html lang=\"en\"><head>{head}<title>{title}</title></head>\n<body>{body}</body></html>")
+        format!(
+            "<!DOCTYPE html>\n<html lang=\"en\"><head>{head}<title>{title}</title></head>\n<body>{body}</body></html>"
+        )
     }
 
     fn zone(&self) -> Option<&TimeZone> {
@@ -114,12 +129,22 @@ impl Report {
 
     /// The first and last days that were asked for, or else that were listened to.
     fn days_covered(&self) -> Option<(Date, Date)> {
-        let (selection, mut heard) = (&self.options.selection, self.days.iter().filter_map(|count| count.day));
+        let (selection, mut heard) =
+            (&self.options.selection, self.days.iter().filter_map(|count| count.day));
         let zone = self.period_zone();
-        let first = selection.since.map(|since| zone.to_datetime(since.start(&zone)).date()).or(heard.clone().next())?;
-        let before = |moment: Moment| moment.end(&zone).saturating_sub(jiff::SignedDuration::from_millis(1)).ok();
+        let first = selection
+            .since
+            .map(|since| zone.to_datetime(since.start(&zone)).date())
+            .or(heard.clone().next())?;
+        let before =
+            |moment: Moment| moment.end(&zone).saturating_sub(jiff::SignedDuration::from_millis(1)).ok();
         let now = selection.since.map(|_| jiff::Timestamp::now());
-        let last = selection.until.and_then(before).or(now).map(|end| zone.to_datetime(end).date()).or(heard.next_back())?;
+        let last = selection
+            .until
+            .and_then(before)
+            .or(now)
+            .map(|end| zone.to_datetime(end).date())
+            .or(heard.next_back())?;
         Some((first, last.max(first)))
     }
 
@@ -134,20 +159,36 @@ impl Report {
             let clock = zone.to_datetime(moment.filter(|it| it.has_clock())?.start(&zone));
             Some(format!("{word} {}", clock.strftime("%-d %B, %H:%M")))
         };
-        let only = |what: &str, names: &[String]| (!names.is_empty()).then(|| format!("{what}: {}", names.join(", ")));
+        let only = |what: &str, names: &[String]| {
+            (!names.is_empty()).then(|| format!("{what}: {}", names.join(", ")))
+        };
         let selection = &self.options.selection;
-        let limits = [exact("from", selection.since), exact("until", selection.until), only("stations", &selection.stations), only("topics", &self.options.topics)];
+        let limits = [
+            exact("from", selection.since),
+            exact("until", selection.until),
+            only("stations", &selection.stations),
+            only("topics", &self.options.topics),
+        ];
         [days].into_iter().chain(limits.into_iter().flatten()).collect::<Vec<_>>().join(" · ")
     }
 
     fn warnings(&self) -> String {
-        let unread = (!self.errors.is_empty())
-            .then(|| format!("could not be read, so mentions may be missing: {}", counted(self.errors.len(), "recording", "recordings")));
-        unread.iter().chain(&self.cautions).map(|caution| element("p", WARNING, &format!("Note: {}.", escape(caution)))).collect()
+        let unread = (!self.errors.is_empty()).then(|| {
+            format!(
+                "could not be read, so mentions may be missing: {}",
+                counted(self.errors.len(), "recording", "recordings")
+            )
+        });
+        unread
+            .iter()
+            .chain(&self.cautions)
+            .map(|caution| element("p", WARNING, &format!("Note: {}.", escape(caution))))
+            .collect()
     }
 
     fn all_stories(&self) -> String {
-        let day = |found: &StoryMentions| found.recording.date_at(found.mentions[0].hit.span.start, self.zone());
+        let day =
+            |found: &StoryMentions| found.recording.date_at(found.mentions[0].hit.span.start, self.zone());
         let of_day = |stories: &[StoryMentions]| {
             let heading = element("h2", SECTION, &day(&stories[0]).map_or("No date".to_owned(), day_name));
             heading + &stories.iter().map(|found| self.story(found)).collect::<String>()
@@ -158,9 +199,17 @@ impl Report {
     fn story(&self, StoryMentions { recording, story, mentions, .. }: &StoryMentions) -> String {
         let name = short_name(&recording.source);
         let heading = if story.keywords.is_empty() { name.clone() } else { story.keywords.join(", ") };
-        let aired = recording.clock_at(story.span.start, self.zone()).map(|clock| clock.strftime("%H:%M %Z").to_string());
+        let aired = recording
+            .clock_at(story.span.start, self.zone())
+            .map(|clock| clock.strftime("%H:%M %Z").to_string());
         let place = format!("{name} at {}", offset(story.span.start));
-        let details = [story.topic.clone(), recording.station.clone(), aired, Some(duration(story.span.length())), Some(place)];
+        let details = [
+            story.topic.clone(),
+            recording.station.clone(),
+            aired,
+            Some(duration(story.span.length())),
+            Some(place),
+        ];
         let mut by_query = BTreeMap::<_, Vec<_>>::new();
         mentions.iter().for_each(|mention| by_query.entry(&mention.query).or_default().push(mention));
         let time = |mention: &&Mention| clock(recording, mention.hit.span.start, self.zone());
@@ -168,19 +217,35 @@ impl Report {
             + &element("p", QUIET, &escape(details.into_iter().flatten().collect::<Vec<_>>().join(" · ")));
         for (query, mentions) in by_query {
             let (quoted, rest) = mentions.split_at(mentions.len().min(MOST_QUOTES));
-            let quote = |mention: &&Mention| format!("<br><small>{}</small> {}", time(mention), quote(mention));
-            let more = (!rest.is_empty()).then(|| format!("<br><small>Also at {}</small>", rest.iter().map(time).collect::<Vec<_>>().join(", ")));
-            let (count, quotes) = (counted(mentions.len(), "mention", "mentions"), quoted.iter().map(quote).chain(more).collect::<String>());
-            html += &element("p", "margin:6px 0;padding-left:10px;border-left:3px solid #ccc", &format!("<b>{}</b>, {count}{quotes}", escape(&**query)));
+            let quote =
+                |mention: &&Mention| format!("<br><small>{}</small> {}", time(mention), quote(mention));
+            let more = (!rest.is_empty()).then(|| {
+                format!("<br><small>Also at {}</small>", rest.iter().map(time).collect::<Vec<_>>().join(", "))
+            });
+            let (count, quotes) = (
+                counted(mentions.len(), "mention", "mentions"),
+                quoted.iter().map(quote).chain(more).collect::<String>(),
+            );
+            html += &element(
+                "p",
+                "margin:6px 0;padding-left:10px;border-left:3px solid #ccc",
+                &format!("<b>{}</b>, {count}{quotes}", escape(&**query)),
+            );
         }
         html
     }
 
     /// Each station and day, and each run of days on which nothing was listened to.
     fn listening(&self) -> String {
-        let stations = self.stations.iter().map(|it| vec![it.first.station.clone().unwrap_or("No station".to_owned()), duration(it.listened)]);
+        let stations = self.stations.iter().map(|it| {
+            vec![it.first.station.clone().unwrap_or("No station".to_owned()), duration(it.listened)]
+        });
         let gap = |first: Date, last: Date| {
-            let days = if first == last { day_name(first) } else { format!("{} to {}", day_name(first), day_name(last)) };
+            let days = if first == last {
+                day_name(first)
+            } else {
+                format!("{} to {}", day_name(first), day_name(last))
+            };
             (first <= last).then(|| vec![days, "not listened to".to_owned()])
         };
         let (mut rows, (mut next, last)) = (Vec::new(), self.days_covered().unzip());
@@ -191,13 +256,22 @@ impl Report {
             next = count.day.and_then(|day| day.tomorrow().ok());
         }
         rows.extend(next.zip(last).and_then(|(first, last)| gap(first, last)));
-        [element("h2", SECTION, "What was listened to"), table(&["Station", "Listened"], stations), table(&["Day", "Listened"], rows.into_iter())].concat()
+        [
+            element("h2", SECTION, "What was listened to"),
+            table(&["Station", "Listened"], stations),
+            table(&["Day", "Listened"], rows.into_iter()),
+        ]
+        .concat()
     }
 }
 
 fn quote(Mention { hit, .. }: &Mention) -> String {
     let [first, second] = hit.is_joined.map(|is_joined| if is_joined { "" } else { " " });
-    let doubt = if hit.score < 0.7 { format!(" <small>({:.0}% sure)</small>", 100.0 * hit.score) } else { String::new() };
+    let doubt = if hit.score < 0.7 {
+        format!(" <small>({:.0}% sure)</small>", 100.0 * hit.score)
+    } else {
+        String::new()
+    };
     let [before, heard, after] = [&hit.before, &hit.heard, &hit.after].map(escape);
     format!("…{before}{first}<b style=\"background:#fff2a8\">{heard}</b>{second}{after}…{doubt}")
 }

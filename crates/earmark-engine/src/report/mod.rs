@@ -41,7 +41,8 @@ impl Report {
     pub fn new(archive: &Archive, queries: Vec<Query>, options: &SearchOptions) -> Result<Self, Error> {
         let (queries, mut options) = (Query::merged(queries), options.clone());
         options.limit = None;
-        let (mut search, mut stories, mut errors) = (archive.search(queries.clone(), &options)?.stories(), Vec::new(), Vec::new());
+        let (mut search, mut stories, mut errors) =
+            (archive.search(queries.clone(), &options)?.stories(), Vec::new(), Vec::new());
         for found in &mut search {
             match found {
                 Ok(found) => stories.push(found),

@@ -67,8 +67,10 @@ impl SentenceEncoder {
         if !Positions::supports(width, heads) || config.max_position_embeddings < MOST_TOKENS {
             return Err(store.unsupported("its sizes do not suit earmark's layers"));
         }
-        let (file, weights) =
-            rayon::join(|| store.json("tokenizer.json").map(Unigram::new), || store.with_weights(|it| config.load(it)));
+        let (file, weights) = rayon::join(
+            || store.json("tokenizer.json").map(Unigram::new),
+            || store.with_weights(|it| config.load(it)),
+        );
         let (tokeniser, (tables, norm, layers)) = (file?, weights?);
         if tokeniser.size() > config.vocab_size {
             return Err(store.unsupported("its tokeniser has more pieces than its weights"));
@@ -91,11 +93,15 @@ impl SentenceEncoder {
         let tokens = self.tokens(text);
         let (mut hidden, equal) = (vec![0.0; tokens.len() * self.width], vec![0.0; tokens.len()]);
         for (position, (row, &token)) in hidden.chunks_mut(self.width).zip(&tokens).enumerate() {
-            self.tables.iter().zip([token as usize, position, 0]).for_each(|(table, at)| table.add_row(at, row));
+            self.tables
+                .iter()
+                .zip([token as usize, position, 0])
+                .for_each(|(table, at)| table.add_row(at, row));
         }
         self.norm.apply(&mut hidden);
         let quantised = |hidden: &[f32]| {
-            let copy = |row: usize, out: &mut [f32]| out.copy_from_slice(&hidden[row * out.len()..][..out.len()]);
+            let copy =
+                |row: usize, out: &mut [f32]| out.copy_from_slice(&hidden[row * out.len()..][..out.len()]);
             Quantised::from_rows([tokens.len(), self.width], copy)
         };
         for layer in &self.layers {
@@ -108,7 +114,8 @@ impl SentenceEncoder {
             layer.narrow.apply(&wide, Activation::None).add_to(&mut hidden, 1.0);
             layer.norms[1].apply(&mut hidden);
         }
-        let sums: Vec<f32> = (0..self.width).map(|column| hidden[column..].iter().step_by(self.width).sum()).collect();
+        let sums: Vec<f32> =
+            (0..self.width).map(|column| hidden[column..].iter().step_by(self.width).sum()).collect();
         let length = sums.iter().map(|sum| sum * sum).sum::<f32>().sqrt().max(f32::MIN_POSITIVE);
         sums.iter().map(|sum| sum / length).collect()
     }
@@ -128,7 +135,8 @@ impl Config {
         };
         let layer = |index| {
             let name = |part: &str| format!("encoder.layer.{index}.{part}");
-            let square = |part: &str| Linear::load(tensors, &name(&format!("attention.{part}")), width, width);
+            let square =
+                |part: &str| Linear::load(tensors, &name(&format!("attention.{part}")), width, width);
             Ok(Layer {
                 projections: [square("self.query")?, square("self.key")?, square("self.value")?],
                 output: square("output.dense")?,

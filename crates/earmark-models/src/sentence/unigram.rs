@@ -39,7 +39,8 @@ pub(super) struct Unigram {
 impl Unigram {
     pub fn new(File { model }: File) -> Self {
         let longest = model.vocab.iter().map(|(piece, _)| piece.chars().count()).max().unwrap_or(1);
-        let pieces = (0..).zip(model.vocab).skip(MARKS).map(|(token, (piece, score))| (piece, (token, score)));
+        let pieces =
+            (0..).zip(model.vocab).skip(MARKS).map(|(token, (piece, score))| (piece, (token, score)));
         Self { pieces: pieces.collect(), longest, unknown: model.unk_id }
     }
 
@@ -52,7 +53,8 @@ impl Unigram {
     pub fn tokens(&self, text: &str, most: usize) -> Vec<u32> {
         let kept = text.nfkc().filter(|character| character.is_whitespace() || !character.is_control());
         let (text, mut tokens): (String, _) = (kept.take(most * self.longest).collect(), vec![START]);
-        for word in text.split(|c: char| c.is_whitespace() || c == '\u{200b}').filter(|word| !word.is_empty()) {
+        for word in text.split(|c: char| c.is_whitespace() || c == '\u{200b}').filter(|word| !word.is_empty())
+        {
             if tokens.len() < most {
                 tokens.extend(self.spell(&format!("{SPACE}{word}")));
             }

@@ -60,7 +60,8 @@ impl Counts {
     }
 
     fn analyse(&mut self) {
-        let (tongue, phrases) = (Tongue::of(&self.language), Vec::from_iter(std::mem::take(&mut self.phrases)));
+        let (tongue, phrases) =
+            (Tongue::of(&self.language), Vec::from_iter(std::mem::take(&mut self.phrases)));
         for phrases in phrases.chunks(16_384) {
             let analysed: Vec<_> = phrases.par_iter().map(|(phrase, _)| tongue.lexemes(phrase)).collect();
             for (lexemes, (_, counts)) in analysed.into_iter().zip(phrases) {
@@ -86,11 +87,13 @@ impl Counts {
 
 /// What lies between spaces, and between the marks that stand for them in Japanese.
 pub(super) fn phrases(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|character: char| character.is_whitespace() || matches!(character, '、' | '。')).flat_map(|mut rest| {
-        std::iter::from_fn(move || {
-            let phrase;
-            (phrase, rest) = rest.split_at(rest.floor_char_boundary(LONGEST_PHRASE));
-            Some(phrase).filter(|phrase| !phrase.is_empty())
-        })
-    })
+    text.split(|character: char| character.is_whitespace() || matches!(character, '、' | '。')).flat_map(
+        |mut rest| {
+            std::iter::from_fn(move || {
+                let phrase;
+                (phrase, rest) = rest.split_at(rest.floor_char_boundary(LONGEST_PHRASE));
+                Some(phrase).filter(|phrase| !phrase.is_empty())
+            })
+        },
+    )
 }

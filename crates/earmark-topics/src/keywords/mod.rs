@@ -80,17 +80,28 @@ impl Scorer {
         let total = |topic: usize| entries.iter().map(|entry| entry.counts[topic] as f32).sum();
         let totals: Vec<f32> = (0..topics).map(total).collect();
         let log_probs_of = |entry: &Entry| -> Vec<_> {
-            let smoothed = |(&count, total): (&u32, &f32)| (count as f32 + SMOOTHING) / (total + SMOOTHING * entries.len() as f32);
+            let smoothed = |(&count, total): (&u32, &f32)| {
+                (count as f32 + SMOOTHING) / (total + SMOOTHING * entries.len() as f32)
+            };
             entry.counts.iter().zip(&totals).map(smoothed).map(f32::ln).collect()
         };
-        let (log_probs, mut bias): (Vec<_>, _) = (entries.iter().map(log_probs_of).collect(), vec![0.0; topics]);
+        let (log_probs, mut bias): (Vec<_>, _) =
+            (entries.iter().map(log_probs_of).collect(), vec![0.0; topics]);
         let all: f32 = totals.iter().sum();
         for (entry, log_probs) in entries.iter().zip(&log_probs) {
-            crate::vector::add(&mut bias, entry.counts.iter().map(|&count| count as f32).sum::<f32>() / all, log_probs);
+            crate::vector::add(
+                &mut bias,
+                entry.counts.iter().map(|&count| count as f32).sum::<f32>() / all,
+                log_probs,
+            );
         }
         Self {
             language: language.clone(),
-            places: entries.iter().enumerate().map(|(place, it)| (it.word.clone(), (place, it.phonemes))).collect(),
+            places: entries
+                .iter()
+                .enumerate()
+                .map(|(place, it)| (it.word.clone(), (place, it.phonemes)))
+                .collect(),
             log_probs,
             bias,
             is_present: totals.iter().map(|&total| total > 0.0).collect(),
@@ -103,7 +114,8 @@ impl Scorer {
         self.terms.get_or_init(|| {
             let mut words: Vec<_> = self.places.keys().collect();
             words.sort_unstable();
-            let keywords: Vec<_> = words.into_iter().filter_map(|word| Keyword::new(word, &[]).ok()).collect();
+            let keywords: Vec<_> =
+                words.into_iter().filter_map(|word| Keyword::new(word, &[]).ok()).collect();
             let mut options = SpotOptions::default();
             options.exact = true;
             Terms::new(&keywords, options).expect("a model has fewer keywords than a list may")
@@ -119,8 +131,11 @@ impl Scorer {
     /// The keywords in written `text`.
     pub fn detections(&self, text: &str) -> Vec<Detection> {
         let tongue = Tongue::of(&self.language);
-        let nouns = counting::phrases(text).flat_map(|phrase| tongue.lexemes(phrase)).filter(|word| word.is_noun);
-        nouns.filter_map(|noun| Some(Detection { keyword: self.places.get(&noun.text)?.0, likelihood: 0.0 })).collect()
+        let nouns =
+            counting::phrases(text).flat_map(|phrase| tongue.lexemes(phrase)).filter(|word| word.is_noun);
+        nouns
+            .filter_map(|noun| Some(Detection { keyword: self.places.get(&noun.text)?.0, likelihood: 0.0 }))
+            .collect()
     }
 
     /// F(T) for each topic that has keywords; for none, if there are no `detections`.
@@ -130,7 +145,10 @@ impl Scorer {
             let mean = detections.iter().map(term).sum::<f32>() / detections.len() as f32;
             (topic, mean - if with_bias { self.bias[topic] } else { 0.0 })
         };
-        (0..self.bias.len()).filter(|&topic| self.is_present[topic] && !detections.is_empty()).map(score).collect()
+        (0..self.bias.len())
+            .filter(|&topic| self.is_present[topic] && !detections.is_empty())
+            .map(score)
+            .collect()
     }
 
     /// The topic under which keyword `place` is likeliest.
@@ -142,7 +160,8 @@ impl Scorer {
 
 /// Whether what was learnt from texts in `trained` holds for `language`.
 pub(crate) fn covers(trained: &str, language: &str) -> bool {
-    trained == language || ([trained, language].contains(&UNDETERMINED) && Tongue::of(trained) == Tongue::of(language))
+    trained == language
+        || ([trained, language].contains(&UNDETERMINED) && Tongue::of(trained) == Tongue::of(language))
 }
 
 #[cfg(test)]
@@ -159,14 +178,20 @@ mod tests {
 
     fn assert_near(found: impl IntoIterator<Item = f32>, expected: &[f32]) {
         let found = Vec::from_iter(found);
-        assert!(found.len() == expected.len() && found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-3), "{found:?}");
+        assert!(
+            found.len() == expected.len() && found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-3),
+            "{found:?}"
+        );
     }
 
     /// G(election) = −⅜·log₂⅜ + ½·¾·log₂¾ = ⅜. G(football) = −¼·log₂¼ + ½·½·log₂½ = ¼. "goal" has three phonemes.
     #[test]
     fn keywords_are_chosen_by_their_gain_and_length() {
         let entries = table(KeywordChoice::Long).entries;
-        assert_eq!(Vec::from_iter(entries.iter().map(|entry| &entry.word)), ["election", "football", "country"]);
+        assert_eq!(
+            Vec::from_iter(entries.iter().map(|entry| &entry.word)),
+            ["election", "football", "country"]
+        );
         assert_near(entries.iter().map(|entry| entry.gain), &[0.375, 0.25, 0.0]);
     }
 
@@ -185,10 +210,10 @@ mod tests {
     #[test]
     fn a_short_noun_is_distinct_unless_a_common_word_sounds_like_it() {
         let mut counts = Counts::new("en");
-        counts.push(0, &format!("knight judge {}", "night ".repeat(9)));
+        counts.push(0, &format!("knight nurse {}", "night ".repeat(9)));
         counts.push(1, &format!("football football {}", "night ".repeat(9)));
         let entries = counts.choose(2, KeywordChoice::Distinct, 3).entries;
-        assert_eq!(Vec::from_iter(entries.iter().map(|entry| &entry.word)), ["football", "judge", "knight"]);
+        assert_eq!(Vec::from_iter(entries.iter().map(|entry| &entry.word)), ["football", "nurse", "knight"]);
         assert_near([entries[2].gain / entries[1].gain], &[1.0 / 19.0]);
     }
 }

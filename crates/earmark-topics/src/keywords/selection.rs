@@ -34,7 +34,8 @@ pub(super) fn gain(counts: &[(u32, u32)], totals: &[u64]) -> f64 {
     let all = totals.iter().sum::<u64>() as f64;
     let overall = counts.iter().map(|&(_, count)| f64::from(count)).sum::<f64>() / all;
     let within = |&(topic, count): &(u32, u32)| {
-        let (prior, share) = (totals[topic as usize] as f64 / all, f64::from(count) / totals[topic as usize] as f64);
+        let (prior, share) =
+            (totals[topic as usize] as f64 / all, f64::from(count) / totals[topic as usize] as f64);
         prior * share * share.log2()
     };
     -overall * overall.log2() + counts.iter().map(within).sum::<f64>()
@@ -50,7 +51,8 @@ impl Counts {
             uses.as_noun.iter().for_each(|&(topic, count)| totals[topic as usize] += u64::from(count));
         }
         words.sort_unstable_by(|a, b| (Reverse(a.1.total), &a.0).cmp(&(Reverse(b.1.total), &b.0)));
-        let rivals = (choice == KeywordChoice::Distinct).then(|| Rivals::new(tongue, &words[..words.len().min(MOST_RIVALS)]));
+        let rivals = (choice == KeywordChoice::Distinct)
+            .then(|| Rivals::new(tongue, &words[..words.len().min(MOST_RIVALS)]));
         let nouns = words.iter().filter(|(_, uses)| !uses.as_noun.is_empty());
         let mut nouns: Vec<_> = nouns.map(|noun| (gain(&noun.1.as_noun, &totals), noun)).collect();
         nouns.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -58,10 +60,19 @@ impl Counts {
         let entry = |&(gain, (word, uses)): &(f64, &(String, Uses))| {
             let (phonemes, mut counts) = (tongue.phonemes(word), vec![0; topics]);
             let fewest = if rivals.is_some() { FEWEST_DISTINCT_PHONEMES } else { FEWEST_PHONEMES };
-            let is_fit = phonemes.len() >= fewest && Keyword::new(word, &[]).is_ok_and(|it| it.can_match(&language) || tongue == Tongue::Other);
-            let precision = rivals.as_ref().filter(|_| is_fit).map_or(1.0, |rivals| rivals.precision(word, &phonemes, uses.total));
+            let is_fit = phonemes.len() >= fewest
+                && Keyword::new(word, &[]).is_ok_and(|it| it.can_match(&language) || tongue == Tongue::Other);
+            let precision = rivals
+                .as_ref()
+                .filter(|_| is_fit)
+                .map_or(1.0, |rivals| rivals.precision(word, &phonemes, uses.total));
             uses.as_noun.iter().for_each(|&(topic, count)| counts[topic as usize] = count);
-            is_fit.then(|| Entry { word: word.clone(), gain: (gain * precision) as f32, phonemes: phonemes.len() as u32, counts })
+            is_fit.then(|| Entry {
+                word: word.clone(),
+                gain: (gain * precision) as f32,
+                phonemes: phonemes.len() as u32,
+                counts,
+            })
         };
         // Scaling only lowers a gain, so the search ends when the next noun could not get in.
         let mut entries: Vec<Entry> = Vec::new();
@@ -106,9 +117,13 @@ impl<'a> Rivals<'a> {
         let mut near: Vec<_> = keys(sound).filter_map(|key| self.by_key.get(&key)).flatten().collect();
         near.sort_unstable();
         near.dedup();
-        let others = near.into_iter().map(|&place| &self.words[place]).filter(|((other, _), _)| other != word);
+        let others =
+            near.into_iter().map(|&place| &self.words[place]).filter(|((other, _), _)| other != word);
         let mistaken: f64 = others
-            .map(|((_, its), other)| its.total as f64 * (-NATS_PER_ERROR * f64::from(self.tongue.phoneme_errors(sound, other))).exp())
+            .map(|((_, its), other)| {
+                its.total as f64
+                    * (-NATS_PER_ERROR * f64::from(self.tongue.phoneme_errors(sound, other))).exp()
+            })
             .sum();
         uses as f64 / (uses as f64 + mistaken)
     }

@@ -62,7 +62,8 @@ impl Examples {
         let features = kept.into_iter().map(|(feature, (_, holders))| (feature, holders)).collect();
         let (vocabulary, centre) = (Vocabulary { features, texts: texts.len() as u32 }, mean(&meanings));
         let point = |((topic, counts), meaning): ((usize, Vec<(u32, f32)>), Vec<f32>)| {
-            let counts = counts.into_iter().filter_map(|(number, count)| Some((places[number as usize]?, count)));
+            let counts =
+                counts.into_iter().filter_map(|(number, count)| Some((places[number as usize]?, count)));
             (vocabulary.point(counts, &centre, &meaning), topic)
         };
         let points: Vec<_> = texts.into_par_iter().zip(meanings).map(point).collect();
@@ -72,7 +73,11 @@ impl Examples {
 }
 
 /// A plane for each topic. Topics count equally, however many texts they have.
-fn planes<'a>(points: impl Iterator<Item = &'a (Point, usize)> + Clone + Sync, topics: usize, words: usize) -> Vec<Plane> {
+fn planes<'a>(
+    points: impl Iterator<Item = &'a (Point, usize)> + Clone + Sync,
+    topics: usize,
+    words: usize,
+) -> Vec<Plane> {
     let plane = |topic| {
         let marked: Vec<_> = points.clone().map(|(point, its)| (point, *its == topic)).collect();
         let ours = marked.iter().filter(|(_, is_ours)| *is_ours).count().max(1);
@@ -85,7 +90,12 @@ impl Head {
     fn fit(points: &[(Point, usize)], topics: usize, words: usize) -> Self {
         let weights = |Plane { words, meaning, bias }| {
             let scale = words.iter().fold(1e-12f32, |top, weight: &f32| top.max(weight.abs())) / 127.0;
-            Weights { words: words.iter().map(|weight| (weight / scale).round() as i8).collect(), scale, meaning, bias }
+            Weights {
+                words: words.iter().map(|weight| (weight / scale).round() as i8).collect(),
+                scale,
+                meaning,
+                bias,
+            }
         };
         let topics_weights = planes(points.iter(), topics, words).into_iter().map(weights).collect();
         Self { topics: topics_weights, sharpness: sharpness(points, topics, words) }
@@ -102,19 +112,27 @@ fn sharpness(points: &[(Point, usize)], topics: usize, words: usize) -> f32 {
     };
     let (folds, mut trials): (Vec<_>, _) = (points.iter().map(fold_of).collect(), Vec::new());
     for fold in 0..FOLDS {
-        let part = |is_held| points.iter().zip(&folds).filter(move |(_, its)| (**its == fold) == is_held).map(|(it, _)| it);
+        let part = |is_held| {
+            points.iter().zip(&folds).filter(move |(_, its)| (**its == fold) == is_held).map(|(it, _)| it)
+        };
         if trials.len() < ENOUGH_HELD_OUT {
             let planes = planes(part(false), topics, words);
             let margins = |point| planes.iter().map(|plane| plane.margin(point)).collect::<Vec<_>>();
-            trials.extend(part(true).filter(|(_, topic)| seen[*topic] > 1).map(|(point, topic)| (margins(point), *topic)));
+            trials.extend(
+                part(true)
+                    .filter(|(_, topic)| seen[*topic] > 1)
+                    .map(|(point, topic)| (margins(point), *topic)),
+            );
         }
     }
     // A weak prior decides where there are few trials, or no errors among them.
     let belief = |sharpness: f32| {
-        let fit: f32 = trials.iter().map(|(margins, topic)| softmax(margins, sharpness)[*topic].max(1e-9).ln()).sum();
+        let fit: f32 =
+            trials.iter().map(|(margins, topic)| softmax(margins, sharpness)[*topic].max(1e-9).ln()).sum();
         fit - (sharpness / 4.0).ln().powi(2)
     };
-    let choices = (4..=64).map(|quarters| quarters as f32 / 4.0).map(|sharpness| (belief(sharpness), sharpness));
+    let choices =
+        (4..=64).map(|quarters| quarters as f32 / 4.0).map(|sharpness| (belief(sharpness), sharpness));
     choices.max_by(|a, b| a.0.total_cmp(&b.0)).expect("there are choices").1
 }
 
@@ -123,16 +141,27 @@ impl MeaningModel {
     /// That beats encoding the description whole.
     pub fn describing(descriptions: &[String], centre: &[f32], encoder: &SentenceEncoder) -> Self {
         let place = |description: &String| {
-            let phrases = description.split([',', ';', ':', '\n', '、', '，', '；', '：', '。']).flat_map(|it| it.split(". "));
+            let phrases = description
+                .split([',', ';', ':', '\n', '、', '，', '；', '：', '。'])
+                .flat_map(|it| it.split(". "));
             let phrases = phrases.filter(|phrase| phrase.contains(char::is_alphanumeric));
-            let mut directions: Vec<_> = phrases.map(|phrase| direction(centre, &encoder.encode(phrase))).collect();
+            let mut directions: Vec<_> =
+                phrases.map(|phrase| direction(centre, &encoder.encode(phrase))).collect();
             directions.push(vec![0.0; centre.len()]);
             unit(mean(&directions))
         };
         let places: Vec<_> = descriptions.par_iter().map(place).collect();
         let middle = mean(&places);
-        let weights = |place: &Vec<f32>| Weights { words: Vec::new(), scale: 0.0, meaning: direction(&middle, place), bias: 0.0 };
-        let general = Head { topics: places.iter().map(weights).collect(), sharpness: DESCRIPTION_SHARPNESS / MEANING_WEIGHT };
+        let weights = |place: &Vec<f32>| Weights {
+            words: Vec::new(),
+            scale: 0.0,
+            meaning: direction(&middle, place),
+            bias: 0.0,
+        };
+        let general = Head {
+            topics: places.iter().map(weights).collect(),
+            sharpness: DESCRIPTION_SHARPNESS / MEANING_WEIGHT,
+        };
         Self { vocabulary: Vocabulary::default(), centre: centre.to_vec(), joint: None, general }
     }
 }

@@ -62,7 +62,10 @@ impl Content {
     /// Adds `share` of `text`, whose meaning counts by its `size`.
     pub fn add(&mut self, vocabulary: &Vocabulary, text: &str, (meaning, size): (&[f32], f32), share: f32) {
         for_each_feature(text, |feature| {
-            vocabulary.place(feature).into_iter().for_each(|place| *self.counts.entry(place).or_default() += share);
+            vocabulary
+                .place(feature)
+                .into_iter()
+                .for_each(|place| *self.counts.entry(place).or_default() += share);
         });
         self.meaning.resize(meaning.len(), 0.0);
         add(&mut self.meaning, share * size, meaning);
@@ -77,24 +80,30 @@ impl Vocabulary {
     /// TF-IDF of length 1, in which repeats count by their logarithm, and the meaning's direction from `centre`.
     fn point(&self, counts: impl Iterator<Item = (u32, f32)>, centre: &[f32], meaning: &[f32]) -> Point {
         let weigh = |(place, count): (u32, f32)| {
-            let rarity = 1.0 + ((1.0 + self.texts as f32) / (1.0 + self.features[place as usize].1 as f32)).ln();
+            let rarity =
+                1.0 + ((1.0 + self.texts as f32) / (1.0 + self.features[place as usize].1 as f32)).ln();
             (place, rarity * if count < 1.0 { count } else { 1.0 + count.ln() })
         };
         let mut words: Vec<_> = counts.map(weigh).collect();
         let length = words.iter().map(|(_, value)| value * value).sum::<f32>().sqrt().max(1e-12);
         words.iter_mut().for_each(|(_, value)| *value /= length);
-        Point { words, meaning: direction(centre, meaning).iter().map(|value| value * MEANING_WEIGHT).collect() }
+        Point {
+            words,
+            meaning: direction(centre, meaning).iter().map(|value| value * MEANING_WEIGHT).collect(),
+        }
     }
 }
 
 impl MeaningModel {
     /// For each topic, its log probability plus some constant. Words count only if `knows_language`.
     pub fn judge(&self, content: &Content, knows_language: bool) -> Vec<f32> {
-        let (counts, meaning) = (content.counts.iter().map(|(&place, &count)| (place, count)), content.meaning.clone());
+        let (counts, meaning) =
+            (content.counts.iter().map(|(&place, &count)| (place, count)), content.meaning.clone());
         let point = self.vocabulary.point(counts, &self.centre, &crate::vector::unit(meaning));
         let head = self.joint.as_ref().filter(|_| knows_language).unwrap_or(&self.general);
         let margin = |Weights { words, scale, meaning, bias }: &Weights| {
-            let weigh = |&(place, value): &(u32, f32)| words.get(place as usize).map(|&step| f32::from(step) * value);
+            let weigh =
+                |&(place, value): &(u32, f32)| words.get(place as usize).map(|&step| f32::from(step) * value);
             point.words.iter().filter_map(weigh).sum::<f32>() * scale + dot(meaning, &point.meaning) + bias
         };
         head.topics.iter().map(|weights| head.sharpness * margin(weights)).collect()

@@ -29,9 +29,11 @@ impl Plane {
         let width = points.first().map_or(0, |(point, _)| point.meaning.len());
         let mut plane = Self { words: vec![0.0; vocabulary], meaning: vec![0.0; width], bias: 0.0 };
         let square = |point: &Point| {
-            1.0 + dot(&point.meaning, &point.meaning) + if vocabulary > 0 && !point.words.is_empty() { 1.0 } else { 0.0 }
+            1.0 + dot(&point.meaning, &point.meaning)
+                + if vocabulary > 0 && !point.words.is_empty() { 1.0 } else { 0.0 }
         };
-        let mut order: Vec<_> = points.iter().map(|&(point, is_ours)| (point, is_ours, square(point), 0f32)).collect();
+        let mut order: Vec<_> =
+            points.iter().map(|&(point, is_ours)| (point, is_ours, square(point), 0f32)).collect();
         let mut rng = fastrand::Rng::with_seed(0);
         for _ in 0..MOST_PASSES {
             rng.shuffle(&mut order);
@@ -54,7 +56,8 @@ impl Plane {
     }
 
     pub fn margin(&self, point: &Point) -> f32 {
-        let words: f32 = self.words_of(point).iter().map(|&(word, value)| self.words[word as usize] * value).sum();
+        let words: f32 =
+            self.words_of(point).iter().map(|&(word, value)| self.words[word as usize] * value).sum();
         words + dot(&self.meaning, &point.meaning) + self.bias
     }
 

@@ -6,7 +6,9 @@ use std::path::PathBuf;
 
 use clap::{ArgGroup, Args, Subcommand, ValueEnum, ValueHint};
 
-use super::{Choosing, HitOutput, Labelling, Listening, Matching, TermList, TopicChoice, TopicFilter, count, ending_in};
+use super::{
+    Choosing, HitOutput, Labelling, Listening, Matching, TermList, TopicChoice, TopicFilter, count, ending_in,
+};
 use crate::output::Format;
 
 #[derive(Args)]

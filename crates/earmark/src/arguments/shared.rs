@@ -135,7 +135,8 @@ pub struct Choosing {
 impl Choosing {
     pub fn selection(&self) -> Result<Selection, archive::Error> {
         let mut selection = Selection::default();
-        (selection.stations, selection.since, selection.until) = (self.stations.clone(), self.since, self.until);
+        (selection.stations, selection.since, selection.until) =
+            (self.stations.clone(), self.since, self.until);
         (selection.timezone, selection.superseded) = (self.timezone.clone(), self.superseded);
         selection.validate().map(|()| selection)
     }

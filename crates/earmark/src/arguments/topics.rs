@@ -47,7 +47,10 @@ impl From<Method> for topics::Method {
 impl TopicChoice {
     pub fn classifier(&self, mut options: TopicOptions) -> Result<Classifier, topics::Error> {
         options.method = self.method.map(Into::into);
-        Classifier::new(self.topic_model.as_ref().map_or_else(|| Ok(TopicModel::default()), TopicModel::open)?, options)
+        Classifier::new(
+            self.topic_model.as_ref().map_or_else(|| Ok(TopicModel::default()), TopicModel::open)?,
+            options,
+        )
     }
 }
 
@@ -58,19 +61,22 @@ pub struct Judging {
     /// Give no topic unless one is at least this probable; not for --method keywords [default: 0.2]
     #[arg(long, value_name = "P", value_parser = probability)]
     min_score: Option<f32>,
-    /// With --method keywords, take off each topic's score on random keywords
+    /// With --method keywords, leave in each topic's score on random keywords, the paper's B
     #[arg(long)]
-    bias: bool,
+    no_bias: bool,
 }
 
 impl Judging {
     pub fn is_default(&self) -> bool {
-        self.choice.topic_model.is_none() && self.choice.method.is_none() && self.min_score.is_none() && !self.bias
+        self.choice.topic_model.is_none()
+            && self.choice.method.is_none()
+            && self.min_score.is_none()
+            && !self.no_bias
     }
 
     pub fn classifier(&self) -> Result<Classifier, topics::Error> {
         let mut options = TopicOptions::default();
-        (options.min_score, options.bias) = (self.min_score.unwrap_or(options.min_score), self.bias);
+        (options.min_score, options.bias) = (self.min_score.unwrap_or(options.min_score), !self.no_bias);
         self.choice.classifier(options)
     }
 }
