@@ -108,7 +108,11 @@ impl Archive {
         let _reading = Lock::Reading.share(self.path());
         let listing = self.listing()?;
         let damage = |recording: &Arc<Archived>| {
-            Some(finding(FindingKind::Damaged, recording, self.verify(recording).err()?))
+            Some(finding(
+                FindingKind::Damaged,
+                recording,
+                self.verify(recording).and_then(|()| self.stories(recording)).err()?,
+            ))
         };
         Ok(Report { recordings: listing.len(), findings: listing.par_iter().filter_map(damage).collect() })
     }
@@ -121,6 +125,7 @@ impl Archive {
         }
         self.listing()?;
         self.aliases()?;
+        self.topics_by_lattice()?;
         Ok(self)
     }
 }

@@ -32,6 +32,11 @@ pub enum Outcome {
 }
 
 impl Outcome {
+    /// Whether it was listened to this time.
+    pub fn is_heard(&self) -> bool {
+        matches!(self, Self::Added | Self::Redone)
+    }
+
     /// As one word.
     pub fn name(&self) -> &'static str {
         match self {

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use earmark_topics::{Story, is_topic};
+use earmark_topics::{Story, is_among};
 use rusqlite::OptionalExtension;
 use rustc_hash::FxHashMap;
 
-use crate::{Archive, Archived, Error, Selection};
+use crate::{Archive, Archived, Error, ErrorKind, Selection};
 
 /// What a [`Selection`]'s stories cannot vouch for.
 #[derive(Clone, Debug, Default)]
@@ -20,8 +20,7 @@ pub struct StoryScope {
 
 /// Whether `story` has one of the `topics` that a user typed. With none, any story will do.
 pub fn has_topic(story: &Story, topics: &[String]) -> bool {
-    topics.is_empty()
-        || story.topic.as_ref().is_some_and(|its| topics.iter().any(|typed| is_topic(typed, its)))
+    topics.is_empty() || story.topic.as_ref().is_some_and(|its| is_among(topics, its))
 }
 
 impl Archive {
@@ -31,8 +30,10 @@ impl Archive {
             let mut select = connection.prepare_cached("SELECT stories FROM stories WHERE lattice = ?")?;
             select.query_row([recording.lattice.cast_signed()], |row| row.get(0)).optional()
         })?;
-        // Damaged stories count as none: they are reported, and found again, in the same way.
-        Ok(json.and_then(|json| serde_json::from_str(&json).ok()))
+        json.map(|json| serde_json::from_str(&json)).transpose().map_err(|_| {
+            let problem = "its stories are damaged; `earmark stories --redo` finds them again";
+            Error::new(ErrorKind::Lattice, format!("{}: {problem}", recording.source))
+        })
     }
 
     /// Keeps `stories` as those of `recording`, unless that has since been removed or heard again.

@@ -205,10 +205,10 @@ impl Indexing {
         Ok(())
     }
 
-    /// Finds the stories of `recording` if it lacks them. Returns why it has not all of them, if it has not.
+    /// Finds the stories of `recording` if it lacks them. Returns why it still does, if it does.
     fn divide(&mut self, recording: &Archived) -> Result<Option<Error>, Error> {
         let Some(classifier) = &self.options.stories else { return Ok(None) };
-        if self.archive.stories(recording)?.is_some() {
+        if self.archive.stories(recording).is_ok_and(|stories| stories.is_some()) {
             return Ok(None);
         }
         if let Err(error) = self.engine.encoder.model() {
@@ -216,7 +216,10 @@ impl Indexing {
             let outcome = "recordings are indexed without stories, which indexing them again will add";
             return Ok(Some(Error::new(ErrorKind::NoTopics, format!("{error}. Meanwhile {outcome}"))));
         }
-        Ok(self.engine.divide(&self.archive, recording, classifier)?.1)
+        match self.engine.divide(&self.archive, recording, classifier) {
+            Err(error) if error.is_fatal() => Err(error),
+            outcome => Ok(outcome.err()),
+        }
     }
 
     fn report(&mut self, outcome: Result<(), Error>) {

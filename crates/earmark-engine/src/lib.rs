@@ -25,6 +25,7 @@
 //! [`Engine::index`] keeps the lattice in an [`Archive`], which [`Archive::search`] searches with no model.
 //! [`Engine::stories`] and [`Engine::topics`] say what the news is about.
 
+pub mod cautions;
 mod clipping;
 mod cues;
 mod cutter;

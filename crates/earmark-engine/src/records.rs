@@ -177,7 +177,7 @@ impl StoryMentionsRecord {
         Self {
             story: StoryRecord::of_archived(&found.recording, &found.story, zone),
             query: first.query.to_string(),
-            mentions: found.mentions.len(),
+            mentions: found.moments(),
             terms,
             context: first.hit.context(),
         }

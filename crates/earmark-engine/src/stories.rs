@@ -51,18 +51,19 @@ impl Engine {
     }
 
     /// Finds the stories of `recording` from its lattice, and keeps them in place of any that it had.
-    /// Beside them comes an error if some of it is in a language that `classifier` cannot judge.
+    /// Nothing is kept if some of it is in a language that `classifier` cannot judge.
     pub fn divide(
         &self,
         archive: &Archive,
         recording: &Archived,
         classifier: &Classifier,
-    ) -> Result<(Vec<Story>, Option<Error>), Error> {
+    ) -> Result<Vec<Story>, Error> {
         let mut reader = SpeechReader::new(classifier);
         archive.blocks(recording, Span::ALL)?.try_for_each(|block| block.map(|block| reader.push(&block)))?;
         let (stories, fault) = self.finish(reader, classifier, &recording.source, true, Speech::stories)?;
+        fault.map_or(Ok(()), Err)?;
         archive.keep_stories(recording, &stories)?;
-        Ok((stories, fault))
+        Ok(stories)
     }
 
     fn finish<T: Send>(

@@ -10,6 +10,7 @@ mod figures;
 mod kwslist;
 mod nist;
 mod plot;
+mod quotes;
 mod reference;
 mod rows;
 mod tables;

@@ -4,13 +4,14 @@ use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use crate::Error;
+use crate::quotes::Quotes;
 
 /// The header is within this many bytes of the start.
 const HEAD: u64 = 64 << 10;
 
 /// The chosen columns of a table, read row by row.
 pub struct Rows<R, const N: usize> {
-    records: csv::StringRecordsIntoIter<io::Chain<Cursor<Vec<u8>>, R>>,
+    records: csv::StringRecordsIntoIter<Quotes<io::Chain<Cursor<Vec<u8>>, R>>>,
     places: [Option<usize>; N],
     /// Of the header, without empty cells at its end.
     width: usize,
@@ -64,7 +65,7 @@ impl<R: Read, const N: usize> Rows<R, N> {
                 format!("it needs a header with the columns {}", names.join(", ")),
             ));
         };
-        let mut records = records(Cursor::new(head).chain(text), delimiter);
+        let mut records = records(Quotes::new(Cursor::new(head).chain(text), delimiter), delimiter);
         records.nth(number);
         Ok(Self { records, places, width, name: name.to_owned() })
     }

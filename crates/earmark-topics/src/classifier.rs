@@ -5,7 +5,7 @@ use std::sync::Arc;
 use earmark_models::SentenceEncoder;
 use serde::Serialize;
 
-use crate::keywords::Scorer;
+use crate::keywords::{KeywordTable, Scorer};
 use crate::meaning::{Content, MeaningModel};
 use crate::vector::softmax;
 use crate::{Error, TopicModel};
@@ -74,6 +74,12 @@ impl Classifier {
                 "this topic model was trained with --method keywords, and serves no other; train it again without that"
             }
             Method::Meaning if !options.bias => "the bias term is a part of --method keywords",
+            Method::Keywords if options.min_score != TopicOptions::default().min_score => {
+                "scores by keywords are not probabilities, so they take no --min-score"
+            }
+            Method::Keywords if !model.0.keywords.iter().any(KeywordTable::has_a_choice) => {
+                "fewer than two of this model's topics have keywords; use the default method"
+            }
             _ => {
                 let tables = model.0.keywords.iter().filter(|_| method == Method::Keywords);
                 let scorers = tables.map(|table| Scorer::new(table, model.topics().len())).collect();

@@ -28,6 +28,6 @@ pub use keywords::{KeywordChoice, TopicKeyword};
 pub use model::TopicModel;
 pub use plot::plot_topics;
 pub use speech::{Speech, SpeechReader, TopicWindow, Windowing};
-pub use story::{Story, is_topic};
+pub use story::{Story, is_among, is_topic};
 pub use texts::{LabelledText, read_texts};
 pub use training::{TrainOptions, Trained, train};

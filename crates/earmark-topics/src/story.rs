@@ -35,12 +35,23 @@ impl Story {
 
 /// What is equal for names of one topic.
 pub(crate) fn topic_key(name: &str) -> String {
-    name.nfkc().collect::<String>().to_lowercase().split_whitespace().collect::<Vec<_>>().join(" ")
+    topic_name(name).to_lowercase()
 }
 
-/// Whether `typed` names `topic`, in any letter case: all of it, or a part, as "science" does "Science and technology".
+/// `name` in ordinary widths and spacing, without a full stop.
+pub(crate) fn topic_name(name: &str) -> String {
+    let name = name.nfkc().collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ");
+    name.strip_suffix(['.', '。']).filter(|rest| !rest.contains('.')).unwrap_or(&name).to_owned()
+}
+
+/// Whether `typed` names `topic`, in any letter case or number: all of it, or a part, as "science" does "Science and technology".
 pub fn is_topic(typed: &str, topic: &str) -> bool {
     let [typed, topic] = [typed, topic].map(|name| topic_key(name).replace(" & ", " and "));
-    typed == topic
-        || topic.split(" and ").flat_map(|part| part.split([',', '/'])).any(|part| part.trim() == typed)
+    let mut parts = topic.split(" and ").flat_map(|part| part.split([',', '/'])).chain([&*topic]);
+    parts.any(|part| part.trim().trim_end_matches('s') == typed.trim_end_matches('s'))
+}
+
+/// Whether any of `typed` [names](is_topic) `topic`.
+pub fn is_among(typed: &[String], topic: &str) -> bool {
+    typed.iter().any(|typed| is_topic(typed, topic))
 }

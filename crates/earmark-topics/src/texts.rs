@@ -13,7 +13,8 @@ use crate::Error;
 /// As many texts as are worth sharing among threads.
 pub(crate) const BATCH: usize = 128;
 const TOPIC: &str = "topic|label|category|section|class";
-const TEXT: &str = "text|body|content|article|sentence|headline|title";
+const TEXT: &str = "text|body|content|article|sentence|summary";
+const TITLE: &str = "title|headline";
 const DESCRIPTION: &str = "description";
 /// In bytes.
 const LONGEST_TEXT: usize = 4 << 20;
@@ -40,6 +41,17 @@ impl LabelledText {
     /// A few phrases, between commas, that say what `topic` covers.
     pub fn description(topic: impl Into<String>, text: impl Into<String>) -> Self {
         Self { is_description: true, ..Self::new(topic, text) }
+    }
+
+    /// From the columns or fields that there are. A description beside a title or a text is a part of an example.
+    fn of_parts(topic: String, [title, description, text]: [Option<String>; 3]) -> Self {
+        let is_description = title.is_none() && text.is_none();
+        let parts = [title, description, text].into_iter().flatten().filter(|part| !part.is_empty());
+        Self {
+            topic,
+            text: parts.reduce(|whole, part| whole + "\n" + &part).unwrap_or_default(),
+            is_description,
+        }
     }
 
     fn checked(self, place: impl FnOnce() -> String) -> Result<Self, Error> {
@@ -76,10 +88,13 @@ pub fn read_texts(
         let fix = "give JSON lines or CSV in UTF-8; a spreadsheet can be saved as CSV";
         return Err(Error::new(format!("{}: this is not text; {fix}", path.display())));
     }
+    // So that JSON under a stray line is told of that line.
+    let has_object = head.windows(3).any(|bytes| bytes == b"\n{\"");
     let text = io::Cursor::new(head).chain(text);
     match start[..] {
         [] => Ok(Box::new(std::iter::empty())),
         [b'{', ..] | [b'[', b'{'] => Ok(in_json(text, path.to_owned())),
+        [b'#' | b'/' | b'`', ..] if has_object => Ok(in_json(text, path.to_owned())),
         _ => in_table(text, path.to_owned()),
     }
 }
@@ -134,26 +149,26 @@ fn from_object(mut object: Map<String, Value>) -> Result<LabelledText, String> {
             Some(_) => Err(format!("its {name} must be one string")),
         }
     };
-    match (field(TOPIC)?, field(TEXT)?, field(DESCRIPTION)?) {
-        (None, ..) => Err("it has no field \"topic\"".to_owned()),
-        (Some(topic), Some(text), _) => Ok(LabelledText::new(topic, text)),
-        (Some(topic), None, Some(text)) => Ok(LabelledText::description(topic, text)),
-        (Some(_), None, None) => Err("it has no field \"text\" or \"description\"".to_owned()),
+    match (field(TOPIC)?, [field(TITLE)?, field(DESCRIPTION)?, field(TEXT)?]) {
+        (None, _) => Err("it has no field \"topic\"".to_owned()),
+        (_, [None, None, None]) => Err("it has no field \"text\" or \"description\"".to_owned()),
+        (Some(topic), parts) => Ok(LabelledText::of_parts(topic, parts)),
     }
 }
 
 fn in_table(text: impl Read + Send + 'static, path: PathBuf) -> Result<Texts, Error> {
-    let either = format!("{TEXT}|{DESCRIPTION}");
-    let rows = Rows::new(text, &path, ([TOPIC, &either, TEXT], 2))?;
-    let is_description = !rows.has(2);
+    let any = format!("{TEXT}|{TITLE}|{DESCRIPTION}");
+    let rows = Rows::new(text, &path, ([TOPIC, &any, TITLE, DESCRIPTION, TEXT], 2))?;
+    let has = [2, 3, 4].map(|place| rows.has(place));
     Ok(Box::new(rows.map(move |row| {
-        let Row { line, is_too_wide, cells: [topic, text, _] } = row?;
+        let Row { line, is_too_wide, cells: [topic, _, title, description, text] } = row?;
         let place = || format!("{}, line {line}", path.display());
         if is_too_wide {
             let fix = "put a text that holds the separator in double quotes";
             return Err(Error::new(format!("{}: it has more cells than the header; {fix}", place())));
         }
-        LabelledText { topic, text, is_description }.checked(place)
+        let parts = [has[0].then_some(title), has[1].then_some(description), has[2].then_some(text)];
+        LabelledText::of_parts(topic, parts).checked(place)
     })))
 }
 

@@ -7,10 +7,10 @@ use earmark_models::SentenceEncoder;
 use rayon::prelude::*;
 
 use crate::features::language_of;
-use crate::keywords::Counts;
+use crate::keywords::{Counts, KeywordTable};
 use crate::meaning::{Examples, MeaningModel};
 use crate::model::{Parts, news_at_large};
-use crate::story::topic_key;
+use crate::story::{topic_key, topic_name};
 use crate::texts::BATCH;
 use crate::{Error, KeywordChoice, LabelledText, Method, TopicModel};
 
@@ -65,7 +65,7 @@ impl Topics {
     fn place(&mut self, name: &str) -> Result<usize, Error> {
         let place = *self.places.entry(topic_key(name)).or_insert(self.names.len());
         if place == self.names.len() {
-            let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
+            let name = topic_name(name);
             if place == MOST_TOPICS || !(1..=LONGEST_NAME).contains(&name.chars().count()) {
                 let (shown, fix): (String, _) =
                     (name.chars().take(40).collect(), "check which column holds the topics");
@@ -93,7 +93,7 @@ impl Topics {
             [] => "there are no texts to train on".to_owned(),
             [only] => format!("there is only one topic, {only:?}; a model needs texts of at least two"),
             _ if !empty.is_empty() => {
-                format!("the topic {} has no text; give it some, or remove it", empty.join(", and "))
+                format!("every topic needs some text, and there is none for {}", empty.join(", "))
             }
             _ => return Ok(()),
         }))
@@ -117,6 +117,7 @@ pub fn train<'a, E: From<Error>>(
     for text in texts {
         let LabelledText { topic, text, is_description } = text?;
         let topic = topics.place(&topic)?;
+        let text = if is_description && text.trim().is_empty() { topics.names[topic].clone() } else { text };
         read += 1;
         if read > MOST_TEXTS {
             return Err(
@@ -150,9 +151,9 @@ pub fn train<'a, E: From<Error>>(
     let keywords: Vec<_> =
         languages.into_iter().map(|counts| counts.choose(count, options.choice, options.keywords)).collect();
     let meaning = match options.method {
-        Method::Keywords if keywords.iter().all(|table| table.entries.is_empty()) => {
+        Method::Keywords if !keywords.iter().any(KeywordTable::has_a_choice) => {
             return Err(Error::new(
-                "the texts have no nouns that are long enough to be keywords; add more text",
+                "fewer than two topics have nouns that are long enough to be keywords; add more text",
             )
             .into());
         }

@@ -35,7 +35,12 @@ pub fn run(arguments: Index, location: &Location) -> Result<Outcome> {
                     .unwrap_or_else(|| describe(&recording.source, &taken)),
             ),
         );
-        for note in notes(&taken, &session.engine) {
+        let is_relabelling = (arguments.topics.topic_model.is_some() || arguments.topics.method.is_some())
+            && !taken.outcome.is_heard();
+        let kept = is_relabelling.then(|| {
+            "any stories that it had keep their topics; `earmark stories --redo` changes them".to_owned()
+        });
+        for note in notes(&taken, &session.engine).into_iter().chain(kept) {
             session.tell(format!("{}: {note}", recording.source));
         }
     }
@@ -76,7 +81,7 @@ fn notes(
     Taken { recording, outcome, superseded, has_other_details, .. }: &Taken,
     engine: &Engine,
 ) -> Vec<String> {
-    let was_skipped = !matches!(outcome, archive::Outcome::Added | archive::Outcome::Redone);
+    let was_skipped = !outcome.is_heard();
     let mut notes: Vec<_> = superseded
         .iter()
         .map(|old| {

@@ -3,7 +3,6 @@
 mod alias;
 mod arguments;
 mod catalogue;
-mod cautions;
 mod clip;
 mod eval;
 mod explain;
@@ -25,6 +24,7 @@ use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
+use earmark_engine::cautions;
 
 use arguments::{Arguments, Command, Topics};
 

@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use earmark_engine::archive::TimeZone;
+pub use earmark_engine::cautions::counted;
 use earmark_engine::{Archived, Hit, Source, Time};
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -135,15 +136,6 @@ pub fn place(source: &Source, archived: Option<&Archived>, time: Time, zone: Opt
     printable(
         known.filter(|cell| !cell.is_empty()).chain([source.to_string()]).collect::<Vec<_>>().join("  "),
     )
-}
-
-/// "1 recording", "2 stories".
-pub fn counted(count: usize, noun: &str) -> String {
-    match noun.strip_suffix('y') {
-        _ if count == 1 => format!("1 {noun}"),
-        Some(stem) => format!("{count} {stem}ies"),
-        None => format!("{count} {noun}s"),
-    }
 }
 
 /// Sums up, for a person who is watching.

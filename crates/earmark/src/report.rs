@@ -6,10 +6,10 @@ use earmark_engine::Report;
 use crate::arguments::{self, Location, ReportFormat};
 use crate::output::{Format, print, tell, write_file};
 use crate::search::{Prepared, prepare};
-use crate::{Outcome, stories};
+use crate::{Outcome, cautions, stories};
 
 pub fn run(arguments: arguments::Report, location: &Location) -> Result<Outcome> {
-    let Prepared { archive, queries, options, cautions, .. } = prepare(&arguments.sought, true, location)?;
+    let Prepared { archive, queries, options } = prepare(&arguments.sought, location)?;
     let lines = match arguments.format {
         ReportFormat::Html => None,
         ReportFormat::Text => Some(Format::Text),
@@ -18,6 +18,7 @@ pub fn run(arguments: arguments::Report, location: &Location) -> Result<Outcome>
     };
     if let Some(format) = lines {
         ensure!(arguments.output.is_none(), "-o is for the HTML page; other formats go to standard output");
+        cautions::about_search(&archive, &queries, &options, true)?.iter().for_each(tell);
         return stories::print_found(
             archive.search(queries, &options)?.stories(),
             options.selection.timezone.as_ref(),
@@ -25,7 +26,8 @@ pub fn run(arguments: arguments::Report, location: &Location) -> Result<Outcome>
         );
     }
     let mut report = Report::new(&archive, queries, &options)?;
-    (report.title, report.cautions) = (arguments.title.unwrap_or(report.title), cautions);
+    report.title = arguments.title.unwrap_or(report.title);
+    report.cautions.iter().for_each(tell);
     report.errors.iter().for_each(tell);
     match arguments.output {
         Some(path) => write_file(&path, &report.to_html())?,

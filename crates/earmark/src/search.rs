@@ -1,30 +1,27 @@
 //! `earmark search`.
 
+use std::io::IsTerminal;
+
 use anyhow::{Result, ensure};
-use earmark_engine::archive::{self, Count, Grouping, Scope, Tally};
-use earmark_engine::{
-    Archive, CountRecord, HitRecord, Keyword, Length, Mention, Order, Query, SearchOptions, Terms,
-};
+use earmark_engine::archive::{self, Count, Grouping, Tally};
+use earmark_engine::{Archive, CountRecord, HitRecord, Length, Mention, Order, Query, SearchOptions};
 
 use crate::arguments::{CountBy, HitFormat, Location, Search, SearchOrder, Sought, Within};
 use crate::hits::{HitPrinter, Shown};
-use crate::output::{Format, counted, print, sum_up, tell};
+use crate::output::{Format, counted, print, tell};
 use crate::{Outcome, cautions, stories, use_threads};
 
 /// Reading this much whole takes about a second.
 const SLOW_TO_READ: Length = Length::from_millis(100 * 3600 * 1000);
 
-/// A search that is ready to run. Its cautions have been told.
+/// A search that is ready to run.
 pub struct Prepared {
     pub archive: Archive,
     pub queries: Vec<Query>,
     pub options: SearchOptions,
-    pub cautions: Vec<String>,
-    keywords: Vec<Keyword>,
-    scope: Scope,
 }
 
-pub fn prepare(sought: &Sought, gives_stories: bool, location: &Location) -> Result<Prepared> {
+pub fn prepare(sought: &Sought, location: &Location) -> Result<Prepared> {
     use_threads(sought.threads.threads)?;
     let archive = location.open()?;
     let aliases = archive.aliases()?;
@@ -35,7 +32,6 @@ pub fn prepare(sought: &Sought, gives_stories: bool, location: &Location) -> Res
     }
     let queries: Vec<_> =
         typed.into_iter().chain(sought.terms.read(&aliases)?.into_iter().map(Query::from)).collect();
-    let keywords: Vec<_> = queries.iter().flat_map(Query::keywords).cloned().collect();
 
     let mut options = SearchOptions::default();
     (options.selection, options.matching) = (sought.choosing.selection()?, sought.matching.options()?);
@@ -49,23 +45,13 @@ pub fn prepare(sought: &Sought, gives_stories: bool, location: &Location) -> Res
         SearchOrder::Newest => Order::Newest,
         SearchOrder::Score => Order::Score,
     };
-    let scope = archive.scope(&options.selection)?;
-    let mut cautions = cautions::about_terms(&Terms::new(&keywords, options.matching.clone())?, &scope);
-    cautions.extend(cautions::about_scope(&scope));
-    let spans_stories = options.within == archive::Within::Story && queries.iter().any(Query::spans_stories);
-    if gives_stories || spans_stories || !options.topics.is_empty() {
-        let stories = archive.story_scope(&options.selection)?;
-        let treated = if options.topics.is_empty() { "taken as one story each" } else { "left out" };
-        cautions.extend(cautions::about_undivided(stories.undivided, treated));
-        cautions.extend(cautions::about_topics(&options.topics, &stories.topics));
-    }
-    cautions.iter().for_each(tell);
-    Ok(Prepared { archive, queries, options, cautions, keywords, scope })
+    Ok(Prepared { archive, queries, options })
 }
 
 pub fn run(arguments: Search, location: &Location) -> Result<Outcome> {
-    let Prepared { archive, queries, mut options, keywords, scope, .. } =
-        prepare(&arguments.sought, arguments.stories, location)?;
+    let Prepared { archive, queries, mut options } = prepare(&arguments.sought, location)?;
+    cautions::about_search(&archive, &queries, &options, arguments.stories)?.iter().for_each(tell);
+    let keywords: Vec<_> = queries.iter().flat_map(Query::keywords).cloned().collect();
     options.limit = arguments.output.limit.map(usize::from);
     let texts: Vec<_> = queries.iter().map(|query| &**query.text()).collect();
     let mut printer = HitPrinter::new(&arguments.output, &arguments.sought.terms, &texts, &keywords)?;
@@ -114,8 +100,11 @@ pub fn run(arguments: Search, location: &Location) -> Result<Outcome> {
                 record,
             })?)?;
         }
-        let (recordings, hours) = (counted(scope.recordings, "recording"), scope.listened.hours());
-        sum_up(format!("{} in {recordings}, {hours:.1} hours", counted(printer.count, "hit")));
+        if std::io::stderr().is_terminal() {
+            let scope = archive.scope(&options.selection)?;
+            let (recordings, hours) = (counted(scope.recordings, "recording"), scope.listened.hours());
+            tell(format!("{} in {recordings}, {hours:.1} hours", counted(printer.count, "hit")));
+        }
         let (last, outcome) = printer.finish();
         print(last)?;
         outcome

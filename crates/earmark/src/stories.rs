@@ -27,7 +27,7 @@ fn describe(source: &Source, archived: Option<&Archived>, story: &Story, zone: O
 /// Prints the stories that are wanted.
 struct Printer<'a> {
     arguments: &'a Stories,
-    /// The topics of all stories, wanted or not.
+    /// The topics that are known to exist.
     topics: BTreeSet<String>,
     count: usize,
 }
@@ -53,9 +53,7 @@ pub fn run(arguments: Stories, location: &Location) -> Result<Outcome> {
         false => of_sources(&arguments, location, &mut printer)?,
     };
     if !printer.is_done() {
-        cautions::about_topics(&arguments.topics.topics, &printer.topics)
-            .iter()
-            .for_each(|caution| session.tell(caution));
+        cautions::check_topics(&arguments.topics.topics, printer.topics)?;
     }
     Ok(session.end(if printer.count == 0 && !arguments.topics.topics.is_empty() {
         Outcome::NoHits
@@ -68,6 +66,7 @@ fn of_sources(arguments: &Stories, location: &Location, printer: &mut Printer) -
     let classifier = (!arguments.judging.is_default()).then(|| arguments.judging.classifier()).transpose()?;
     let archive = arguments.recall.open(location)?.0;
     let (mut session, input) = Session::start(&arguments.sources, &arguments.listening, archive.as_ref());
+    printer.topics.extend(classifier.iter().flat_map(|classifier| classifier.model().topics()).cloned());
     session.classify_with(&classifier.clone().unwrap_or_default());
     session.print(arguments.printing.format.header::<StoryRecord>())?;
     for event in session.engine.stories(input, classifier.as_ref()) {
@@ -89,6 +88,7 @@ fn of_archive(arguments: &Stories, location: &Location, printer: &mut Printer) -
         "the archive's stories keep the topics that they were given; to give them others, add --redo, or to try a model, name a recording"
     );
     let (archive, selection) = (location.open()?, arguments.choosing.selection()?);
+    printer.topics.extend(archive.story_scope(&Default::default())?.topics);
     let recordings: Vec<Arc<Archived>> = if arguments.sources.is_empty() {
         cautions::about_scope(&archive.scope(&selection)?).into_iter().for_each(tell);
         archive.recordings(&selection)?
@@ -110,14 +110,12 @@ fn of_archive(arguments: &Stories, location: &Location, printer: &mut Printer) -
         let stories = match &classifier {
             Some(classifier) => {
                 progress(done, recordings.len());
-                let divided = session.engine.divide(&archive, recording, classifier);
-                let (stories, fault) = divided.unwrap_or_else(|error| (Vec::new(), Some(error)));
-                fault.into_iter().try_for_each(|fault| session.fail(fault))?;
-                Some(stories)
+                session.engine.divide(&archive, recording, classifier).map(Some)
             }
             None if printer.is_done() || printed.is_err() => break,
-            None => archive.stories(recording)?,
+            None => archive.stories(recording).map_err(Into::into),
         };
+        let stories = stories.or_else(|error| session.fail(error).map(|()| Some(Vec::new())))?;
         undivided += usize::from(stories.is_none());
         let chosen = selection.span_of(recording).unwrap_or_default();
         for story in stories.iter().flatten().filter(|story| story.span.overlaps(chosen)) {
@@ -147,7 +145,7 @@ pub fn print_found(search: StorySearch, zone: Option<&TimeZone>, format: Format)
             );
             format!(
                 "{story}\n  {} from {}: {}",
-                counted(found.mentions.len(), "mention"),
+                counted(found.moments(), "mention"),
                 first.span.start,
                 in_context(first)
             )

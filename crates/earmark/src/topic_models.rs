@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
 use earmark_engine::topics::{
-    Evaluation, KeywordChoice, TopicKeyword, TopicModel, TrainOptions, is_topic, read_texts,
+    Evaluation, KeywordChoice, Method, TopicKeyword, TopicModel, TrainOptions, is_among, is_topic, read_texts,
 };
 use earmark_engine::{Language, other_language};
 use serde::Serialize;
@@ -41,6 +41,14 @@ pub fn train(arguments: TrainTopics) -> Result<Outcome> {
     }
     let mut keywords = BTreeMap::<_, usize>::new();
     trained.model.keywords().for_each(|keyword| *keywords.entry(keyword.topic).or_default() += 1);
+    let bare: Vec<_> =
+        trained.model.topics().iter().filter(|topic| !keywords.contains_key(*topic)).cloned().collect();
+    if options.method == Method::Keywords && !bare.is_empty() {
+        tell(format!(
+            "warning: these topics have no keywords of their own, and need more text: {}",
+            bare.join(", ")
+        ));
+    }
     let record = |(topic, &texts): (&String, &usize)| TopicRecord {
         topic: topic.clone(),
         texts,
@@ -134,7 +142,7 @@ pub fn keywords(
     }
     let is_wanted = |it: &TopicKeyword| {
         language.as_ref().is_none_or(|language| language.code() == it.language)
-            && (topics.is_empty() || topics.iter().any(|typed| is_topic(typed, &it.topic)))
+            && (topics.is_empty() || is_among(&topics, &it.topic))
     };
     let cells = |it: &TopicKeyword| {
         vec![

@@ -21,6 +21,13 @@ pub struct StoryMentions {
     pub mentions: Vec<Mention>,
 }
 
+impl StoryMentions {
+    /// How many mentions it has, where terms that hit the same words count once.
+    pub fn moments(&self) -> usize {
+        1 + self.mentions.windows(2).filter(|pair| pair[1].hit.span.middle() > pair[0].hit.span.end).count()
+    }
+}
+
 /// Stories that have not been given out, by their recording's number and their start.
 #[derive(Default)]
 pub(super) struct Gathered(HashMap<(i64, Time), StoryMentions>);

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use earmark_audio::{Length, Span};
 use earmark_spot::{Hit, Query, SpotOptions};
-use earmark_topics::is_topic;
+use earmark_topics::is_among;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -39,7 +39,7 @@ pub struct SearchOptions {
     pub matching: SpotOptions,
     /// Where to search.
     pub selection: Selection,
-    /// Only in stories that have one of these topics, as [`is_topic`] reads them. With none, anywhere.
+    /// Only in stories that have one of these topics, as [`is_among`] reads them. With none, anywhere.
     pub topics: Vec<String>,
     /// What AND and NOT span.
     pub within: Within,
@@ -106,13 +106,18 @@ impl Archive {
         let reading = Lock::Reading.share(self.path()).ok();
         let plan = Plan::new(self, Query::merged(queries), &options.matching, options.within)?;
         let topics = (!options.topics.is_empty()).then(|| self.topics_by_lattice()).transpose()?;
-        let is_wanted = |its: &str| options.topics.iter().any(|typed| is_topic(typed, its));
         let is_chosen = |recording: &Archived| {
             options.selection.span_of(recording).is_some()
                 && topics.as_ref().is_none_or(|all| {
-                    all.get(&recording.lattice).is_some_and(|its| its.lines().any(is_wanted))
+                    all.get(&recording.lattice)
+                        .is_some_and(|its| its.lines().any(|its| is_among(&options.topics, its)))
                 })
         };
+        // Those whose topics are not known are not searched, so they must not count as listened to.
+        let is_unjudged = |&place: &usize| {
+            topics.as_ref().is_some_and(|all| !all.contains_key(&plan.index.listing[place].lattice))
+        };
+        let faulty = (0..plan.index.listing.len()).filter(is_unjudged).collect();
         let (work, options) = (plan.work(is_chosen), options.clone());
         let mut search = Search {
             plan,
@@ -121,7 +126,7 @@ impl Archive {
             found: BinaryHeap::new(),
             gathered: None,
             seen: FxHashSet::default(),
-            faulty: FxHashSet::default(),
+            faulty,
             errors: VecDeque::new(),
             given: 0,
             done: 0,

@@ -82,3 +82,13 @@ fn stories_go_when_their_recording_does() {
     desk.archive.keep_stories(&a, &[]).unwrap();
     assert_eq!(desk.archive.stories(&a).unwrap(), None);
 }
+
+#[test]
+fn damaged_stories_are_never_taken_for_none() {
+    let desk = desk().0;
+    let catalogue = rusqlite::Connection::open(desk.archive.path().join("catalogue.sqlite")).unwrap();
+    catalogue.execute("UPDATE stories SET stories = substr(stories, 2)", []).unwrap();
+    let found = search(&desk.archive, "apple NOT shares", &SearchOptions::default());
+    assert!(matches!(&found[..], [Err(error)] if error.to_string().contains("stories --redo")), "{found:?}");
+    assert!(!earmark_archive::Archive::check(desk.archive.path()).unwrap().is_sound());
+}

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use earmark_archive::{Archived, Mention, Moment, StoryMentions, TimeZone};
+use earmark_archive::{Archived, Mention, Moment, Order, StoryMentions, TimeZone};
 use earmark_audio::{Length, Source, Time};
 use jiff::civil::Date;
 use quick_xml::escape::partial_escape as escape;
 
 use super::Report;
+use crate::cautions::counted;
 
 /// For each query in a story. The rest are given by their times.
 const MOST_QUOTES: usize = 3;
@@ -35,10 +36,6 @@ fn table(heading: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
     )
 }
 
-fn counted(count: usize, one: &str, many: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { many })
-}
-
 fn duration(length: Length) -> String {
     match length.seconds().round() as u64 {
         seconds @ ..60 => format!("{seconds} s"),
@@ -60,7 +57,7 @@ fn short_name(source: &Source) -> String {
 }
 
 fn offset(time: Time) -> String {
-    time.to_string().split('.').next().unwrap_or_default().to_owned()
+    format!("+{}", time.to_string().split('.').next().unwrap_or_default())
 }
 
 /// The time of day where it is known, and otherwise the time in the recording.
@@ -72,13 +69,13 @@ impl Report {
     /// The page. It names recordings by their files' names alone.
     pub fn to_html(&self) -> String {
         let (title, totals) = (escape(&self.title), self.totals());
-        let mentions = self.stories.iter().map(|found| found.mentions.len()).sum();
+        let mentions = self.stories.iter().map(|found| found.moments()).sum();
         let summary = match self.listened() {
             Length::ZERO => "<b>Nothing was listened to</b>, so nothing could be found.".to_owned(),
             listened => format!(
                 "<b>{}</b> in <b>{}</b>, from <b>{}</b> listened to.",
-                counted(mentions, "mention", "mentions"),
-                counted(self.stories.len(), "story", "stories"),
+                counted(mentions, "mention"),
+                counted(self.stories.len(), "story"),
                 duration(listened)
             ),
         };
@@ -106,7 +103,7 @@ impl Report {
             element(
                 "p",
                 QUIET,
-                "Made by earmark. Quotes, topics and keywords are machine-made, and not checked: listen before you quote.",
+                "Made by earmark. A time with + is from the start of its recording. Quotes, topics and keywords are machine-made, and not checked: listen before you quote.",
             ),
         ];
         let head =
@@ -152,8 +149,10 @@ impl Report {
         let days = match self.days_covered() {
             Some((first, last)) if first == last => day_name(first),
             Some((first, last)) => format!("{} to {}", day_name(first), day_name(last)),
-            None => "Recordings with no date".to_owned(),
+            None => String::new(),
         };
+        let undated =
+            self.days.iter().any(|count| count.day.is_none()).then(|| "recordings with no date".to_owned());
         let zone = self.period_zone();
         let exact = |word: &str, moment: Option<Moment>| {
             let clock = zone.to_datetime(moment.filter(|it| it.has_clock())?.start(&zone));
@@ -169,52 +168,62 @@ impl Report {
             only("stations", &selection.stations),
             only("topics", &self.options.topics),
         ];
-        [days].into_iter().chain(limits.into_iter().flatten()).collect::<Vec<_>>().join(" · ")
+        [days]
+            .into_iter()
+            .filter(|days| !days.is_empty())
+            .chain(undated)
+            .chain(limits.into_iter().flatten())
+            .collect::<Vec<_>>()
+            .join(" · ")
     }
 
     fn warnings(&self) -> String {
         let unread = (!self.errors.is_empty()).then(|| {
             format!(
                 "could not be read, so mentions may be missing: {}",
-                counted(self.errors.len(), "recording", "recordings")
+                counted(self.errors.len(), "recording")
             )
         });
         unread
             .iter()
             .chain(&self.cautions)
-            .map(|caution| element("p", WARNING, &format!("Note: {}.", escape(caution))))
+            .map(|caution| element("p", WARNING, &format!("Note: {}.", escape(without_fix(caution)))))
             .collect()
     }
 
     fn all_stories(&self) -> String {
-        let day =
-            |found: &StoryMentions| found.recording.date_at(found.mentions[0].hit.span.start, self.zone());
-        let of_day = |stories: &[StoryMentions]| {
-            let heading = element("h2", SECTION, &day(&stories[0]).map_or("No date".to_owned(), day_name));
+        let day = |found: &StoryMentions| found.recording.date_at(found.story.span.start, self.zone());
+        let of_day = |stories: &[&StoryMentions]| {
+            let heading = element("h2", SECTION, &day(stories[0]).map_or("No date".to_owned(), day_name));
             heading + &stories.iter().map(|found| self.story(found)).collect::<String>()
         };
-        self.stories.chunk_by(|a, b| day(a) == day(b)).map(of_day).collect()
+        let (mut stories, is_newest_first) =
+            (Vec::from_iter(&self.stories), self.options.order == Order::Newest);
+        stories.sort_by(|a, b| {
+            let (a, b) = (day(a), day(b));
+            a.is_none().cmp(&b.is_none()).then(if is_newest_first { b.cmp(&a) } else { a.cmp(&b) })
+        });
+        stories.chunk_by(|a, b| day(a) == day(b)).map(of_day).collect()
     }
 
     fn story(&self, StoryMentions { recording, story, mentions, .. }: &StoryMentions) -> String {
         let name = short_name(&recording.source);
-        let heading = if story.keywords.is_empty() { name.clone() } else { story.keywords.join(", ") };
+
         let aired = recording
             .clock_at(story.span.start, self.zone())
             .map(|clock| clock.strftime("%H:%M %Z").to_string());
         let place = format!("{name} at {}", offset(story.span.start));
-        let details = [
-            story.topic.clone(),
-            recording.station.clone(),
-            aired,
-            Some(duration(story.span.length())),
-            Some(place),
-        ];
+        let heading = [story.topic.clone().or(Some("No topic".to_owned())), recording.station.clone(), aired];
+        let keywords = (!story.keywords.is_empty())
+            .then(|| format!("keywords, as heard: {}", story.keywords.join(", ")));
+        let details = [Some(duration(story.span.length())), Some(place), keywords];
+        let [heading, details] =
+            [heading, details].map(|parts| parts.into_iter().flatten().collect::<Vec<_>>().join(" · "));
         let mut by_query = BTreeMap::<_, Vec<_>>::new();
         mentions.iter().for_each(|mention| by_query.entry(&mention.query).or_default().push(mention));
         let time = |mention: &&Mention| clock(recording, mention.hit.span.start, self.zone());
         let mut html = element("h3", "margin:18px 0 0;font-size:16px", &escape(heading))
-            + &element("p", QUIET, &escape(details.into_iter().flatten().collect::<Vec<_>>().join(" · ")));
+            + &element("p", QUIET, &escape(details));
         for (query, mentions) in by_query {
             let (quoted, rest) = mentions.split_at(mentions.len().min(MOST_QUOTES));
             let quote =
@@ -223,7 +232,7 @@ impl Report {
                 format!("<br><small>Also at {}</small>", rest.iter().map(time).collect::<Vec<_>>().join(", "))
             });
             let (count, quotes) = (
-                counted(mentions.len(), "mention", "mentions"),
+                counted(mentions.len(), "mention"),
                 quoted.iter().map(quote).chain(more).collect::<String>(),
             );
             html += &element(
@@ -237,6 +246,9 @@ impl Report {
 
     /// Each station and day, and each run of days on which nothing was listened to.
     fn listening(&self) -> String {
+        if self.stations.is_empty() {
+            return String::new();
+        }
         let stations = self.stations.iter().map(|it| {
             vec![it.first.station.clone().unwrap_or("No station".to_owned()), duration(it.listened)]
         });
@@ -263,6 +275,11 @@ impl Report {
         ]
         .concat()
     }
+}
+
+/// A mail's readers cannot run the command that a caution ends with.
+fn without_fix(caution: &str) -> &str {
+    ["; `", "; --"].iter().find_map(|mark| caution.split_once(mark)).map_or(caution, |(problem, _)| problem)
 }
 
 fn quote(Mention { hit, .. }: &Mention) -> String {

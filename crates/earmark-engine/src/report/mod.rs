@@ -9,14 +9,14 @@ use earmark_archive::{Archive, Count, Grouping, SearchOptions, StoryMentions};
 use earmark_audio::Length;
 use earmark_spot::Query;
 
-use crate::Error;
+use crate::{Error, cautions};
 
 /// A digest, which [`Report::to_html`] makes into a page.
 #[non_exhaustive]
 pub struct Report {
     /// Its heading.
     pub title: String,
-    /// What its reader should know of how far to trust it. Add to them before making the page.
+    /// What its reader should know of how far to trust it.
     pub cautions: Vec<String>,
     /// The stories that have hits, in the search's order.
     pub stories: Vec<StoryMentions>,
@@ -41,6 +41,7 @@ impl Report {
     pub fn new(archive: &Archive, queries: Vec<Query>, options: &SearchOptions) -> Result<Self, Error> {
         let (queries, mut options) = (Query::merged(queries), options.clone());
         options.limit = None;
+        let cautions = cautions::about_search(archive, &queries, &options, true)?;
         let (mut search, mut stories, mut errors) =
             (archive.search(queries.clone(), &options)?.stories(), Vec::new(), Vec::new());
         for found in &mut search {
@@ -52,7 +53,7 @@ impl Report {
         let [days, stations] = [Grouping::Day, Grouping::Station].map(|grouping| search.listening(grouping));
         Ok(Self {
             title: "Mentions in the news".to_owned(),
-            cautions: Vec::new(),
+            cautions,
             stories,
             errors,
             queries: queries.iter().map(|query| query.text().clone()).collect(),

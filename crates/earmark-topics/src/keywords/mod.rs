@@ -25,6 +25,17 @@ pub(crate) struct KeywordTable {
     pub entries: Vec<Entry>,
 }
 
+impl KeywordTable {
+    /// Whether two topics or more have keywords.
+    pub fn has_a_choice(&self) -> bool {
+        let mut topics = self
+            .entries
+            .iter()
+            .flat_map(|entry| (0..entry.counts.len()).filter(|&topic| entry.counts[topic] > 0));
+        topics.next().is_some_and(|first| topics.any(|other| other != first))
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Entry {
     pub word: String,

@@ -74,8 +74,8 @@ fn texts_that_cannot_make_a_model_are_told_why() {
     let cases: [(&[(&str, &str)], &str); 4] = [
         (&[], "no texts"),
         (&[("Sport", "football"), (" sport", "tennis")], "only one topic, \"Sport\""),
-        (&[("sport", "football"), ("money", "inflation"), ("arts", " - ")], "the topic \"arts\" has no text"),
-        (&[("a", "cat"), ("b", "dog")], "no nouns that are long enough"),
+        (&[("sport", "football"), ("money", "inflation"), ("arts", " - ")], "none for \"arts\""),
+        (&[("a", "cat"), ("b", "inflation")], "fewer than two topics have nouns"),
     ];
     for (pairs, message) in cases {
         let error = trained(texts(pairs), Method::Keywords).err().unwrap().to_string();

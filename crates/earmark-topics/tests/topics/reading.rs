@@ -30,11 +30,19 @@ fn texts_read_the_same_however_they_were_saved() {
 }
 
 #[test]
+fn a_title_is_read_with_what_is_under_it() {
+    let feed = read(b"category,title,description\nsport,Cup final,\"A late\ngoal\"\nsport,Won,\n").unwrap();
+    assert_eq!(feed, ["Cup final\nA late\ngoal", "Won"].map(|text| LabelledText::new("sport", text)));
+}
+
+#[test]
 fn faults_are_named() {
-    let cases: [(&[u8], &str); 9] = [
+    let cases: [(&[u8], &str); 11] = [
         (b"topic,words\na,b\n", "a header with the columns topic, text"),
         (b"topic,text\na,b\n,c\n", "line 3: this text has no topic"),
         (b"topic,text\na,one, two\n", "line 2: it has more cells"),
+        (b"topic,text\na,\"b\nc,d\n", "opens on line 2"),
+        (b"topic\ttext\na\t\"b\nc\tit \"works\"\n", "opens on line 2"),
         (b"topic,text\na,caf\xe9\n", "save the file as UTF-8"),
         (b"{\"topic\":\"a\",\"text\":\"b\"}\n{\"text\":\"b\"}", "text 2: it has no field \"topic\""),
         (b"{\"topic\":\"a\"}", "no field \"text\""),

@@ -31,6 +31,7 @@ fn stories_are_listed_searched_cut_and_reported() {
         .assert_fails_with("indexed without stories");
     let undivided = desk.run("search London --topic sports");
     assert!(undivided.code == 1 && undivided.err.contains("not divided into stories"), "{undivided:?}");
+    assert!(desk.run("report London --topic sport").out.contains("Nothing was listened to"));
     assert_eq!(desk.run("index stories.opus").code, 0);
 
     let stories = desk.run("stories --format jsonl");
@@ -44,11 +45,9 @@ fn stories_are_listed_searched_cut_and_reported() {
     assert_eq!(desk.run("search London NOT inflation --stories --format jsonl").column("topic"), ["Sports"]);
     assert_eq!(desk.run("search London NOT inflation --within recording").code, 1);
     assert_eq!(desk.run("search London --topic business --format jsonl").records().len(), 1);
-    assert!(
-        desk.run("search London --topic sprots")
-            .err
-            .contains("there are Economy and business, Health, Sports")
-    );
+    desk.run("report London --topic sprots")
+        .assert_fails_with("there are Economy and business, Health, Sports");
+    assert!(desk.run("report -k vaccine -k flu-vaccine --topic health").out.contains("<b>3 mentions</b> in"));
 
     fs::write(desk.path("stories.jsonl"), &stories.out).unwrap();
     assert_eq!(spans(&desk.run("clip stories.jsonl --as wav --format jsonl")), spans(&stories));
@@ -111,6 +110,10 @@ fn a_model_is_trained_scored_and_listed_and_refuses_another_language() {
     fs::write(desk.path("ko.csv"), "topic,text\nmoney,부동산\nsport,경기장\n").unwrap();
     desk.run("topics eval ko.csv --topic-model desk.topics").assert_fails_with("is for English, not Korean");
     assert_eq!(desk.run("topics train ko.csv -o ko.topics --method keywords").code, 0);
-    desk.run("topics show news.opus --language en --topic-model ko.topics")
-        .assert_fails_with("is for Korean, not English");
+    let (_, before) = (desk.run("index news.opus --language en"), desk.run("stories").out);
+    for command in ["topics show news.opus", "stories --redo"] {
+        desk.run(&format!("{command} --topic-model ko.topics"))
+            .assert_fails_with("is for Korean, not English");
+    }
+    assert!(!before.is_empty() && desk.run("stories").out == before);
 }

@@ -2,15 +2,24 @@
 
 use std::collections::BTreeSet;
 
-use earmark_engine::archive::Scope;
-use earmark_engine::topics::is_topic;
-use earmark_engine::{Language, Terms, Tongue};
+use earmark_archive::{Archive, Scope, SearchOptions, Selection, Within};
+use earmark_spot::{Query, Terms, Tongue};
+use earmark_topics::{TopicModel, is_topic};
 
-use crate::output::counted;
+use crate::{Error, ErrorKind, Language};
 
 const MOST_TERMS_NAMED: usize = 10;
 /// Of stations, or topics.
 const MOST_NAMED: usize = 20;
+
+/// "1 recording", "2 stories".
+pub fn counted(count: usize, noun: &str) -> String {
+    match noun.strip_suffix('y') {
+        _ if count == 1 => format!("1 {noun}"),
+        Some(stem) => format!("{count} {stem}ies"),
+        None => format!("{count} {noun}s"),
+    }
+}
 
 fn named(labels: &[&str]) -> Option<String> {
     let mut named: Vec<_> =
@@ -21,6 +30,7 @@ fn named(labels: &[&str]) -> Option<String> {
     (!named.is_empty()).then(|| named.join(", "))
 }
 
+/// About terms that are too short to trust.
 pub fn about_short_terms(terms: &Terms) -> Option<String> {
     let short = named(&terms.too_short())?;
     Some(format!("warning: too short to trust, so expect false hits and misses; a phrase is safer: {short}"))
@@ -34,6 +44,7 @@ pub fn about_script(terms: &Terms, language: &Language, place: &str) -> Option<S
     ))
 }
 
+/// About scores that were not calibrated for `model` in `language`.
 pub fn about_scores(terms: &Terms, language: &Language, model: &str) -> Option<String> {
     let calibration = terms.options().calibration(language.code(), model);
     match Tongue::of(language.code()) {
@@ -47,7 +58,7 @@ pub fn about_scores(terms: &Terms, language: &Language, model: &str) -> Option<S
 }
 
 /// About `terms`, in what `scope` covers.
-pub fn about_terms(terms: &Terms, scope: &Scope) -> Vec<String> {
+fn about_terms(terms: &Terms, scope: &Scope) -> Vec<String> {
     let of_script = |(code, count): (&String, &usize)| {
         let place = format!("{count} of {}", counted(scope.recordings, "recording"));
         about_script(terms, &Language::from_code(code), &place)
@@ -109,14 +120,47 @@ pub fn about_undivided(count: usize, treated: &str) -> Option<String> {
     })
 }
 
-/// About each `typed` topic that is none of those that are `known`.
-pub fn about_topics(typed: &[String], known: &BTreeSet<String>) -> Vec<String> {
-    let names: Vec<_> = known.iter().take(MOST_NAMED).cloned().collect();
-    let others = if names.is_empty() {
-        "none has a topic".to_owned()
-    } else {
-        format!("there are {}", names.join(", "))
-    };
-    let unknown = typed.iter().filter(|typed| known.iter().all(|topic| !is_topic(typed, topic)));
-    unknown.map(|typed| format!("no story there has the topic {typed:?}; {others}")).collect()
+/// Refuses a `typed` topic that is neither built in nor `known`: a slip would look like "no hits".
+pub fn check_topics(typed: &[String], known: impl IntoIterator<Item = String>) -> Result<(), Error> {
+    let known: BTreeSet<_> = known.into_iter().collect();
+    let built_in = TopicModel::default();
+    let is_unknown =
+        |typed: &&String| known.iter().chain(built_in.topics()).all(|topic| !is_topic(typed, topic));
+    let Some(unknown) = typed.iter().find(is_unknown) else { return Ok(()) };
+    let names: Vec<_> = known
+        .iter()
+        .chain(built_in.topics().iter().filter(|_| known.is_empty()))
+        .take(MOST_NAMED)
+        .cloned()
+        .collect();
+    Err(Error::new(
+        ErrorKind::Setup,
+        format!("no story has the topic {unknown:?}; there are {}", names.join(", ")),
+    ))
+}
+
+/// All that bears on a search for `queries`, or for the stories that have them if it `gives_stories`.
+pub fn about_search(
+    archive: &Archive,
+    queries: &[Query],
+    options: &SearchOptions,
+    gives_stories: bool,
+) -> Result<Vec<String>, Error> {
+    let (scope, keywords): (_, Vec<_>) =
+        (archive.scope(&options.selection)?, queries.iter().flat_map(Query::keywords).cloned().collect());
+    let terms = Terms::new(&keywords, options.matching.clone())
+        .map_err(|error| Error::new(ErrorKind::Setup, error))?;
+    let mut cautions = [about_terms(&terms, &scope), about_scope(&scope)].concat();
+    let spans_stories = options.within == Within::Story && queries.iter().any(Query::spans_stories);
+    if gives_stories || spans_stories || !options.topics.is_empty() {
+        let treated = if options.topics.is_empty() { "taken as one story each" } else { "left out" };
+        cautions.extend(about_undivided(archive.story_scope(&options.selection)?.undivided, treated));
+    }
+    if !options.topics.is_empty() {
+        let known = archive.story_scope(&Selection::default())?.topics;
+        let absent = options.topics.iter().filter(|typed| known.iter().all(|topic| !is_topic(typed, topic)));
+        cautions.extend(absent.map(|typed| format!("no story in the archive has the topic {typed:?}")));
+        check_topics(&options.topics, known)?;
+    }
+    Ok(cautions)
 }
