@@ -1,7 +1,7 @@
 """Stores the tokens and vectors that `transformers` gives a few sentences, for the encoder's test.
 
-    pip install torch transformers
-    python tools/make_golden_sentences.py
+pip install torch transformers
+python tools/make_golden_sentences.py
 """
 
 import json

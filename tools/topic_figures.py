@@ -74,16 +74,25 @@ def speech(topics: Path, news: Path, scratch: Path) -> None:
     audio = [news / "audio" / f"{name}.opus" for name in right]
     earmark("index", *audio)
     distinct = scratch / "model"
-    earmark("topics", "train", topics / "en-wikinews/train.jsonl", "-o", distinct, *TRAININGS["Distinct keywords"])
+    earmark(
+        "topics", "train", topics / "en-wikinews/train.jsonl", "-o", distinct, *TRAININGS["Distinct keywords"]
+    )
     ways: list[tuple[str, str, list[object]]] = [("Default", "", [])]
-    for name, flags in ("Keywords", ["--method", "keywords"]), ("Distinct keywords", ["--topic-model", distinct]):
+    for name, flags in (
+        ("Keywords", ["--method", "keywords"]),
+        ("Distinct keywords", ["--topic-model", distinct]),
+    ):
         ways += [(name, "without B", [*flags, "--no-bias"]), (name, "with B", [*flags])]
 
-    print_heading("Method", "Window", "Top 1", "Top 2", "Top 3", *SECTIONS.values(), "The paper's top 1, 2, 3")
+    print_heading(
+        "Method", "Window", "Top 1", "Top 2", "Top 3", *SECTIONS.values(), "The paper's top 1, 2, 3"
+    )
     for name, bias, options in ways:
         for seconds in 30, 60:
             windows = earmark("topics", "show", *audio, "--window", f"{seconds}s", *options)
-            pairs = [(right[Path(it["recording"]).stem], [t["topic"] for t in it["topics"]]) for it in windows]
+            pairs = [
+                (right[Path(it["recording"]).stem], [t["topic"] for t in it["topics"]]) for it in windows
+            ]
             sizes = Counter(topic for topic, _ in pairs)
             tops = [sum(topic in given[:rank] for topic, given in pairs) / len(pairs) for rank in (1, 2, 3)]
             firsts = Counter(topic for topic, given in pairs if given[:1] == [topic])

@@ -163,9 +163,10 @@ impl Archive {
         self.write(|connection| {
             let trash = catalogue::lattices_in(connection, "trash")?;
             if let Some(_alone) = Lock::Reading.try_hold(self.path()).filter(|_| !trash.is_empty()) {
-                trash
+                let files = trash
                     .into_iter()
-                    .try_for_each(|name| disk::delete(&Shelf::LATTICES.path(self.path(), name)))?;
+                    .flat_map(|name| [Shelf::SOUNDS, Shelf::LATTICES].map(|it| it.path(self.path(), name)));
+                files.into_iter().try_for_each(|file| disk::delete(&file))?;
                 connection.execute("DELETE FROM trash", [])?;
             }
             Ok(())

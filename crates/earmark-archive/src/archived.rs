@@ -34,6 +34,8 @@ pub struct Archived {
     /// A line in each for every pair of language and model.
     pub(crate) models: String,
     pub(crate) languages: String,
+    /// As JSON, which few commands need to read.
+    pub(crate) repeats: Option<String>,
     /// Whether listening stopped for a reason that may pass, so that it is worth trying again.
     pub(crate) is_interrupted: bool,
     /// Rises in the order in which recordings were added.
@@ -58,6 +60,16 @@ impl Archived {
     /// The codes of the languages that it has words in, likewise.
     pub fn languages(&self) -> impl Iterator<Item = &str> {
         distinct_lines(&self.languages)
+    }
+
+    /// The stretches that have aired before, in it or in another recording, in order.
+    pub fn repeats(&self) -> Vec<Span> {
+        self.repeats.as_ref().and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default()
+    }
+
+    /// Whether what is said in `span` has aired before.
+    pub fn is_repeat(&self, span: Span) -> bool {
+        self.repeats().iter().any(|repeat| repeat.holds(span.middle()))
     }
 
     /// From its start to where listening ended.

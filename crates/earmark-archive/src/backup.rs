@@ -38,9 +38,14 @@ impl Archive {
         File::open(&copied)?.sync_all()?;
 
         let copy = Archive::create(draft.path())?;
-        let lattices = copy.listing()?.iter().map(|recording| recording.lattice).collect();
+        let lattices: Vec<_> = copy.listing()?.iter().map(|recording| recording.lattice).collect();
         let all = |shelf: Shelf| shelf.names(self.path()).map(|names| (shelf, names));
-        for (shelf, names) in [(Shelf::LATTICES, lattices), all(Shelf::VOCABULARIES)?, all(Shelf::INDEX)?] {
+        for (shelf, names) in [
+            (Shelf::SOUNDS, lattices.clone()),
+            (Shelf::LATTICES, lattices),
+            all(Shelf::VOCABULARIES)?,
+            all(Shelf::INDEX)?,
+        ] {
             for name in names {
                 copy_file(&shelf.path(self.path(), name), &shelf.path(draft.path(), name))?;
             }

@@ -40,7 +40,8 @@ const TABLES: &str = "
         aired INTEGER,               -- milliseconds since the Unix epoch
         zone TEXT,
         has_clock INTEGER NOT NULL,  -- 0 if only the date is known
-        is_superseded INTEGER NOT NULL DEFAULT 0
+        is_superseded INTEGER NOT NULL DEFAULT 0,
+        repeats TEXT                 -- JSON spans that have aired before
     ) STRICT;
     CREATE INDEX recordings_by_location ON recordings (location);
     CREATE INDEX recordings_by_size ON recordings (size);
@@ -49,6 +50,13 @@ const TABLES: &str = "
     CREATE INDEX files_by_content ON files (sha256);
     CREATE TABLE unheard (path BLOB PRIMARY KEY, problem TEXT NOT NULL) STRICT, WITHOUT ROWID;
     CREATE TABLE aliases (term TEXT NOT NULL, alias TEXT NOT NULL, UNIQUE (term, alias)) STRICT;
+    -- Keywords that were taught by voice.
+    CREATE TABLE voices (
+        key TEXT PRIMARY KEY,        -- its name in lower case
+        name TEXT NOT NULL,
+        spellings TEXT NOT NULL,     -- a line each
+        examples BLOB NOT NULL       -- sealed, with a format of its own
+    ) STRICT;
     -- What was found in each lattice. It can be found again from that.
     CREATE TABLE stories (
         lattice INTEGER PRIMARY KEY,
@@ -147,6 +155,7 @@ pub(crate) struct Row {
     pub aired: Option<i64>,
     pub zone: Option<String>,
     pub has_clock: bool,
+    pub repeats: Option<String>,
 }
 
 impl Row {
@@ -155,18 +164,19 @@ impl Row {
         trash_lattice_of(connection, &self.id)?;
         let mut insert = connection.prepare_cached(
             "INSERT INTO recordings (id, location, sha256, size, track, lattice, model, language, length, gaps,
-                 problem, is_interrupted, station, aired, zone, has_clock)
+                 problem, is_interrupted, station, aired, zone, has_clock, repeats)
              VALUES (:id, :location, :sha256, :size, :track, :lattice, :model, :language, :length, :gaps,
-                 :problem, :is_interrupted, :station, :aired, :zone, :has_clock)
+                 :problem, :is_interrupted, :station, :aired, :zone, :has_clock, :repeats)
              ON CONFLICT (id) DO UPDATE SET lattice = :lattice, model = :model, language = :language,
-                 length = :length, gaps = :gaps, problem = :problem, is_interrupted = :is_interrupted",
+                 length = :length, gaps = :gaps, problem = :problem, is_interrupted = :is_interrupted,
+                 repeats = :repeats",
         )?;
         insert.execute(named_params! {
             ":id": self.id, ":location": self.location, ":sha256": self.sha256, ":size": self.size,
             ":track": self.track, ":lattice": lattice.cast_signed(), ":model": self.model,
             ":language": self.language, ":length": self.length, ":gaps": self.gaps, ":problem": self.problem,
             ":is_interrupted": self.is_interrupted, ":station": self.station, ":aired": self.aired,
-            ":zone": self.zone, ":has_clock": self.has_clock,
+            ":zone": self.zone, ":has_clock": self.has_clock, ":repeats": self.repeats,
         })?;
         Ok(())
     }
@@ -174,7 +184,7 @@ impl Row {
 
 const SELECT: &str =
     "SELECT number, id, location, sha256, track, lattice, model, language, length, gaps, problem,
-    is_interrupted, station, aired, zone, has_clock, is_superseded FROM recordings";
+    is_interrupted, station, aired, zone, has_clock, is_superseded, repeats FROM recordings";
 
 /// The recordings that meet `condition`, in the order in which they were added.
 pub(crate) fn select(
@@ -214,6 +224,7 @@ fn read(row: &rusqlite::Row) -> rusqlite::Result<Archived> {
         station: row.get(12)?,
         aired: aired.and_then(|(millis, zone)| Aired::restore(millis, zone, has_clock)),
         is_superseded: row.get(16)?,
+        repeats: row.get(17)?,
     })
 }
 

@@ -62,7 +62,7 @@ impl Archive {
         let (archive, adopted) = match Self::open(path).and_then(Self::with_sound_catalogue) {
             Ok(archive) => (archive.clone(), archive.adopt_strays()?),
             Err(error) if error.kind() == ErrorKind::Damaged => {
-                let message = "the catalogue was damaged or lost, and has been made again. Aliases, edits and \
+                let message = "the catalogue was damaged or lost, and has been made again. Aliases, enrolled keywords, edits and \
                     moves may be missing from it; any damaged file is kept beside it";
                 findings.push(Finding {
                     kind: FindingKind::Recovered,
@@ -85,6 +85,12 @@ impl Archive {
             archive.write(|connection| Ok(catalogue::set_verified(connection, &recording.id, None)?))?;
         }
         findings.append(&mut report.findings);
+        let voices = archive.voice_names()?.into_iter().filter_map(|name| archive.voice(&name).err());
+        findings.extend(voices.map(|error| Finding {
+            kind: FindingKind::Damaged,
+            recording: None,
+            message: error.to_string(),
+        }));
         findings.extend(archive.missing_media()?);
         archive.rebuild_index()?;
         Ok(Report { findings, ..report })

@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
 
 const PARTIAL: &str = "earmark-partial";
@@ -122,6 +124,7 @@ pub(crate) struct Shelf {
 impl Shelf {
     pub const LATTICES: Self = Self { folder: "lattices", ending: "lattice" };
     pub const VOCABULARIES: Self = Self { folder: "lattices", ending: "vocabulary" };
+    pub const SOUNDS: Self = Self { folder: "lattices", ending: "sound" };
     pub const INDEX: Self = Self { folder: "index", ending: "words" };
 
     pub fn path(self, root: &Path, name: u64) -> PathBuf {
@@ -147,6 +150,24 @@ impl Shelf {
         }
         names.sort_unstable();
         Ok(names)
+    }
+}
+
+/// `value` with a checksum and its `format` in front.
+pub(crate) fn seal(format: u8, value: &impl Serialize) -> Vec<u8> {
+    let body = postcard::to_extend(value, vec![format]).expect("it is plain data");
+    [&crc32fast::hash(&body).to_le_bytes()[..], &body].concat()
+}
+
+/// What [`seal`] was given; or else why not.
+pub(crate) fn unseal<T: DeserializeOwned>(format: u8, bytes: &[u8]) -> Result<T, &'static str> {
+    match bytes
+        .split_first_chunk()
+        .filter(|(checksum, body)| crc32fast::hash(body) == u32::from_le_bytes(**checksum))
+    {
+        Some((_, [its, ..])) if *its > format => Err("from a newer earmark"),
+        Some((_, [_, body @ ..])) => postcard::from_bytes(body).map_err(|_| "damaged"),
+        _ => Err("damaged"),
     }
 }
 

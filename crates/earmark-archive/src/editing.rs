@@ -85,8 +85,21 @@ impl Archive {
     }
 
     /// The saved aliases.
-    pub fn aliases(&self) -> Result<Aliases, Error> {
+    pub fn saved_aliases(&self) -> Result<Aliases, Error> {
         self.read(read_aliases)
+    }
+
+    /// Those, and as the aliases of each `@NAME`, the spellings of the keywords that were taught by voice.
+    pub fn aliases(&self) -> Result<Aliases, Error> {
+        self.read(|connection| {
+            let (mut aliases, mut select) =
+                (read_aliases(connection)?, connection.prepare_cached("SELECT name, spellings FROM voices")?);
+            for row in select.query_map([], |row| <(String, String)>::try_from(row))? {
+                let (name, spellings) = row?;
+                spellings.lines().for_each(|spelling| aliases.add(&format!("@{name}"), spelling));
+            }
+            Ok(aliases)
+        })
     }
 
     /// Saves the aliases of `keywords`, beside any that their terms have.

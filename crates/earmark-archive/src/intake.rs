@@ -2,10 +2,12 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::sync::Arc;
 
 use earmark_audio::{Length, Source, Span, Time};
 use earmark_lattice::{Block, Coverage, LatticeWriter};
+use earmark_sound::{Survey, merged};
 use jiff::Timestamp;
 
 use crate::catalogue::{self, Row, location_of};
@@ -13,7 +15,7 @@ use crate::disk::{Partial, Shelf, fresh_name};
 use crate::media::{id_from, sha256_of, stamp_of};
 use crate::recovery::Label;
 use crate::whereabouts::Sighting;
-use crate::{Aired, Archive, Archived, Details, Error, ErrorKind, Media};
+use crate::{Aired, Archive, Archived, Details, Error, ErrorKind, Media, sounds};
 
 /// What taking a source in did.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -85,6 +87,8 @@ pub struct Draft {
     /// How long each language was heard for, by each model.
     shares: BTreeMap<(Arc<str>, String), Length>,
     gaps: Vec<Span>,
+    /// Its sound classes and fingerprint, if they were taken.
+    pub survey: Option<Survey>,
 }
 
 impl Draft {
@@ -104,7 +108,7 @@ impl Draft {
     /// Makes the blocks a recording of `media`, which searches find from now on. It keeps any
     /// station and time that it has, and otherwise gets `details`.
     pub fn commit(self, media: &Media, heard: Heard, details: &Details) -> Result<Taken, Error> {
-        let Self { archive, mut writer, end, shares, gaps } = self;
+        let Self { archive, mut writer, end, shares, gaps, mut survey } = self;
         let mut shares = Vec::from_iter(shares);
         shares.sort_by_key(|&(_, length)| Reverse(length));
         let (languages, models): (Vec<_>, Vec<_>) = shares.into_iter().map(|(pair, _)| pair).unzip();
@@ -113,11 +117,30 @@ impl Draft {
         if media.has_changed() {
             return Err(refuse("it changed while it was being heard; index it again when it is complete"));
         }
-        let (label, file) = archive.worded(|| {
+        let (label, file, airings) = archive.worded(|| {
             let id = match media.id(heard.track) {
                 Some(id) => id,
                 None => id_from(&sha256_of(writer.out().reopen()?)?, heard.track),
             };
+            // What this file held before is no earlier airing, and a redo keeps its place among the others.
+            let known = archive.recording(&id)?;
+            let is_other = |other: &Archived| {
+                let is_rewritten =
+                    other.source == media.source && media.content.is_some() && other.aired.is_none();
+                let is_same_file = other.sha256.is_some() && other.sha256.as_deref() == media.sha256();
+                !is_rewritten
+                    && !is_same_file
+                    && known.as_ref().is_none_or(|known| other.number < known.number)
+            };
+            let when = known.as_ref().and_then(|known| known.aired.as_ref()).or(details.aired.as_ref());
+            let airings = survey
+                .as_mut()
+                .map(|it| archive.airings(&mut it.repeats, when, is_other))
+                .transpose()?
+                .unwrap_or_default();
+            let repeats = merged(
+                [airings.repeats.clone(), known.map(|known| known.repeats()).unwrap_or_default()].concat(),
+            );
             let (aired, zone, has_clock) = Aired::stored(details.aired.as_ref());
             let row = Row {
                 id,
@@ -128,22 +151,31 @@ impl Draft {
                 model: models.join("\n"),
                 language: languages.join("\n"),
                 length: end.samples().cast_signed(),
-                gaps: (!gaps.is_empty()).then(|| serde_json::to_string(&gaps).expect("spans are plain data")),
+                gaps: sounds::to_json(&gaps),
                 problem: heard.problem,
                 is_interrupted: heard.is_interrupted,
                 station: details.station.clone(),
                 aired,
                 zone,
                 has_clock,
+                repeats: sounds::to_json(&repeats),
             };
             writer.vocabularies().iter().try_for_each(|vocabulary| archive.keep_vocabulary(vocabulary))?;
             let label = Label { made: Timestamp::now(), is_redo: heard.is_redo, row };
             let mut file = writer.finish(serde_json::to_string(&label).expect("a label is plain data"))?;
             file.sync()?;
-            Ok((label, file))
+            Ok((label, file, airings))
         })?;
 
         let (id, name) = (&label.row.id, fresh_name());
+        let sound = survey.map(|survey| {
+            archive.worded(|| {
+                let mut file = Partial::new(archive.path())?;
+                file.write_all(&sounds::to_bytes(&survey)).and_then(|()| file.sync())?;
+                Ok(file)
+            })
+        });
+        let sound = sound.transpose()?;
         let sighting = Sighting::new(&archive, id, media)?;
         archive.write(|connection| {
             let earlier = catalogue::by_id(connection, id)?;
@@ -160,7 +192,9 @@ impl Draft {
             if let Some(file) = file {
                 let path = Shelf::LATTICES.path(archive.path(), name);
                 file.keep(&path)?;
+                sound.map(|sound| sound.keep(&Shelf::SOUNDS.path(archive.path(), name))).transpose()?;
                 label.row.save(connection, name)?;
+                airings.mark_later(connection)?;
                 catalogue::set_verified(connection, id, Some(&stamp_of(&path.metadata()?)))?;
             }
             let taken = sighting.record(connection, details)?;
@@ -198,7 +232,14 @@ impl Archive {
     /// Starts a recording.
     pub fn draft(&self) -> Result<Draft, Error> {
         let writer = LatticeWriter::new(self.worded(|| Ok(Partial::new(self.path())?))?);
-        Ok(Draft { archive: self.clone(), writer, end: None, shares: BTreeMap::new(), gaps: Vec::new() })
+        Ok(Draft {
+            archive: self.clone(),
+            writer,
+            end: None,
+            shares: BTreeMap::new(),
+            gaps: Vec::new(),
+            survey: None,
+        })
     }
 
     /// Notes that `media` holds a recording that the archive has. That gets any `details` that it lacks.

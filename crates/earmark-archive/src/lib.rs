@@ -20,8 +20,10 @@ mod media;
 mod recovery;
 mod search;
 mod selection;
+mod sounds;
 mod stories;
 mod unheard;
+mod voices;
 mod when;
 mod whereabouts;
 
@@ -38,4 +40,5 @@ pub use search::{
 };
 pub use selection::{Scope, Selection};
 pub use stories::{StoryScope, has_topic};
+pub use voices::{Example, Voice};
 pub use when::{Aired, Moment, Pattern, parse_zone, zone_name};

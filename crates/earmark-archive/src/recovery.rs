@@ -48,7 +48,7 @@ impl Archive {
         archive.read(|connection| {
             if current.exists() && connection.execute("ATTACH ? AS old", [current.to_string_lossy()]).is_ok()
             {
-                for table in ["recordings", "files", "aliases", "unheard", "trash", "stories"] {
+                for table in ["recordings", "files", "aliases", "unheard", "trash", "stories", "voices"] {
                     let _ = connection.execute(
                         &format!("INSERT OR IGNORE INTO main.{table} SELECT * FROM old.{table}"),
                         [],

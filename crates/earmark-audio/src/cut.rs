@@ -1,7 +1,7 @@
 //! Cuts a stretch out of a recording, on the clock that decoding it gives.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 use std::str::FromStr;
 
 use crate::decode::command::{file_argument, no_ffmpeg, with_input};
@@ -42,7 +42,7 @@ impl ClipType {
         ["mp3", "m4a", "wav", "flac", "mp4"][self as usize]
     }
 
-    fn arguments(self) -> &'static str {
+    pub(crate) fn arguments(self) -> &'static str {
         match self {
             Self::Mp3 => "-q:a 2 -f mp3",
             Self::M4a => "-c:a aac -b:a 160k -movflags +faststart -f ipod",
@@ -65,6 +65,14 @@ impl FromStr for ClipType {
     }
 }
 
+/// Why an ffmpeg that `ran` did not write all of its file, if it did not. Some versions exit with 0 though the disk is full.
+pub(crate) fn writing_fault(ran: &Output) -> Option<String> {
+    let log = String::from_utf8_lossy(&ran.stderr);
+    let last = (!ran.status.success()).then(|| log.lines().last().unwrap_or("it gave no reason"));
+    let reason = log.lines().find(|line| WRITE_FAULTS.iter().any(|sign| line.contains(sign))).or(last)?;
+    Some(format!("ffmpeg stopped: {reason}"))
+}
+
 /// Writes `span` of `source`, which `info` describes, over the file `output`.
 pub fn cut(
     source: &Source,
@@ -78,16 +86,7 @@ pub fn cut(
     };
     let run = |ffmpeg: &mut Command, output: &Path| {
         let ran = ffmpeg.arg(file_argument(output)).stdin(Stdio::null()).output().map_err(no_ffmpeg)?;
-        let log = String::from_utf8_lossy(&ran.stderr);
-        // Some versions of ffmpeg exit with 0 though the disk is full.
-        match log
-            .lines()
-            .find(|line| WRITE_FAULTS.iter().any(|sign| line.contains(sign)))
-            .or(log.lines().last().filter(|_| !ran.status.success()))
-        {
-            None if ran.status.success() => Ok(()),
-            reason => Err(fail(format!("ffmpeg stopped: {}", reason.unwrap_or("it gave no reason")))),
-        }
+        writing_fault(&ran).map_or(Ok(()), |problem| Err(fail(problem)))
     };
     let seconds = |time: Time| time.seconds().to_string();
     let mut audio = format!("0:a:{}", info.track - 1);

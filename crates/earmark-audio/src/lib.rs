@@ -3,6 +3,7 @@
 
 mod cut;
 mod decode;
+mod encode;
 mod error;
 mod loudness;
 mod mel;
@@ -14,6 +15,7 @@ mod window;
 
 pub use cut::{ClipType, cut};
 pub use decode::{Decoder, MediaInfo, Piece, require_ffmpeg};
+pub use encode::encode;
 pub use error::{Error, ErrorKind};
 pub use mel::{HOP, ParakeetMel, WhisperMel};
 pub use segmenter::{LONGEST_WINDOW, Segmenter, Shape};

@@ -145,6 +145,11 @@ impl Span {
         Time(self.start.0.midpoint(self.end.0))
     }
 
+    /// Whether `time` is in it. Its end is not.
+    pub fn holds(self, time: Time) -> bool {
+        (self.start..self.end).contains(&time)
+    }
+
     /// Whether the two spans share an instant.
     pub fn overlaps(self, other: Span) -> bool {
         self.start < other.end && other.start < self.end

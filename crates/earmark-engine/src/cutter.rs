@@ -144,6 +144,6 @@ impl Cutter {
     }
 }
 
-fn draft_in(folder: &Path) -> io::Result<tempfile::NamedTempFile> {
+pub(crate) fn draft_in(folder: &Path) -> io::Result<tempfile::NamedTempFile> {
     tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))
 }

@@ -1,4 +1,4 @@
-//! The sentence encoder and the threads that topics are found on. Each is made when it is first needed.
+//! The sentence encoder and the threads for all work but the recogniser's. Each is made when it is first needed.
 
 use std::sync::{Arc, OnceLock};
 

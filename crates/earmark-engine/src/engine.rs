@@ -14,6 +14,7 @@ use crate::explanation::Gatherer;
 use crate::listening::Listening;
 use crate::models::{ENGLISH, Models};
 use crate::reading::Job;
+use crate::stream::{SharedSurvey, Treatment};
 use crate::workers::Workers;
 use crate::{Error, Event, Explanation, Focus, Input, Language};
 
@@ -31,6 +32,10 @@ pub struct EngineOptions {
     pub models: Vec<String>,
     /// The Whisper that tells languages apart. By default `openai/whisper-tiny`.
     pub detector: Option<String>,
+    /// Listens to music and noise too, and so finds sung words. By default, what surely holds no speech is skipped.
+    pub hears_music: bool,
+    /// Reduces steady noise before listening.
+    pub denoises: bool,
     /// Where the sentence encoder is, which topics and stories need: a folder that holds a copy of
     /// `sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2`. By default it comes from the hub.
     pub encoder: Option<PathBuf>,
@@ -101,13 +106,28 @@ impl Engine {
     }
 
     /// Whether `archived` was heard in the language, and by one of the models, that were asked for, if any were.
+    /// It is not known whether it was denoised, or its music heard, so asking for those always listens again.
     pub fn would_hear_as(&self, archived: &Archived) -> bool {
         let EngineOptions { language, models, .. } = &*self.options;
         let is_asked_for = |model: &str| models.iter().any(|name| name == model);
         language.as_ref().is_none_or(|language| archived.languages().all(|code| code == language.code()))
+            && !self.options.hears_music
+            && !self.options.denoises
             && (models.is_empty()
                 || archived.models().next().is_none()
                 || archived.models().any(is_asked_for))
+    }
+
+    pub(crate) fn treatment(&self, survey: &SharedSurvey) -> Treatment {
+        Treatment {
+            survey: Some(survey.clone()),
+            skips: !self.options.hears_music,
+            denoises: self.options.denoises,
+        }
+    }
+
+    pub(crate) fn language(&self) -> Option<&Language> {
+        self.options.language.as_ref()
     }
 
     pub(crate) fn threads(&self) -> usize {

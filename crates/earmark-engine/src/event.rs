@@ -4,6 +4,7 @@ use earmark_archive::{Archived, Media};
 use earmark_audio::{MediaInfo, Source, Span};
 use earmark_lattice::{Block, Coverage};
 
+use crate::stream::SharedSurvey;
 use crate::{Error, Language};
 
 /// A recording that is being heard.
@@ -22,6 +23,18 @@ pub struct Recording {
     pub archived: Option<Archived>,
     /// Set when it is being indexed.
     pub(crate) media: Option<Media>,
+    pub(crate) survey: SharedSurvey,
+}
+
+impl Recording {
+    /// Whether what is said in `span`, which has been heard, has aired before: earlier in this recording, or
+    /// if it is archived, in another.
+    pub fn is_repeat(&self, span: Span) -> bool {
+        match &self.archived {
+            Some(archived) => archived.is_repeat(span),
+            None => self.survey.lock().repeats.own().iter().any(|repeat| repeat.holds(span.middle())),
+        }
+    }
 }
 
 /// One step of listening. Recordings come in the order given, and each one's events in time order.

@@ -173,7 +173,8 @@ impl Indexing {
                     .note_unheard(&recording.source, &fault.without_name(&recording.source))?);
             }
             (None, None) => self.archive.meet(media, track, &details)?,
-            (Some(draft), fault) => {
+            (Some(mut draft), fault) => {
+                draft.survey = Some(std::mem::take(&mut recording.survey.lock()));
                 // A download that broke off looks like a truncated file, but may be whole next time.
                 let is_download = matches!(recording.source, Source::Url(_));
                 let is_interrupted = fault.as_ref().is_some_and(|fault| fault.is_interrupted || is_download);

@@ -29,9 +29,11 @@ pub mod cautions;
 mod clipping;
 mod cues;
 mod cutter;
+mod denoising;
 mod detection;
 mod encoder;
 mod engine;
+mod enrolment;
 mod error;
 mod event;
 mod explanation;
@@ -47,13 +49,16 @@ mod records;
 mod report;
 mod routing;
 mod shortfall;
+mod sounds;
 mod stories;
+mod stream;
 mod topic_models;
 mod workers;
 
 pub use clipping::ClipOptions;
 pub use cues::{Cue, Cues};
 pub use cutter::Clip;
+pub use denoising::denoise;
 /// Everything about archives. The commonest names are also at the top level.
 pub use earmark_archive as archive;
 pub use earmark_archive::{Archive, Archived, Mention, Order, SearchOptions, Selection};
@@ -62,6 +67,7 @@ pub use earmark_audio::{ClipType, Length, MediaInfo, Source, Span, Time};
 pub use earmark_eval as eval;
 pub use earmark_lattice::{Block, Coverage, Word};
 pub use earmark_models::{LoadEvent, LoadObserver};
+pub use earmark_sound::{Combining, Confidence, MatchOptions, Segment, SoundClass};
 pub use earmark_spot::{
     Aliases, Attempt, Calibration, DEFAULT_MIN_SCORE, Error as TermError, Evidence, Forms, Hit, Keyword,
     Kwlist, Query, SpotOptions, Spotter, Terms, Tongue, Transcriber, Verdict, read_keyword_file,
@@ -69,6 +75,7 @@ pub use earmark_spot::{
 /// Topic models, and what they find.
 pub use earmark_topics as topics;
 pub use engine::{Engine, EngineOptions, MOST_THREADS};
+pub use enrolment::{Enrolled, Saying};
 pub use error::{Error, ErrorKind};
 pub use event::{Event, Recording};
 pub use explanation::{Explanation, Focus};
@@ -77,8 +84,9 @@ pub use input::Input;
 pub use language::Language;
 pub use passage::Passage;
 pub use records::{
-    AttemptRecord, CountRecord, HitRecord, RecordingRecord, StoryMentionsRecord, StoryRecord, WindowRecord,
-    WordRecord,
+    AttemptRecord, CountRecord, HitRecord, RecordingRecord, SegmentRecord, StoryMentionsRecord, StoryRecord,
+    WindowRecord, WordRecord,
 };
 pub use report::Report;
+pub use sounds::SpokenTerms;
 pub use topic_models::other_language;

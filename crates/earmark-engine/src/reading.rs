@@ -7,11 +7,12 @@ use std::thread;
 
 use crossbeam_channel::{Receiver, Sender, bounded};
 use earmark_archive::{Archived, Media};
-use earmark_audio::{Decoder, Length, MediaInfo, Piece, Segmenter, Source, Span, Time};
+use earmark_audio::{Decoder, MediaInfo, Segmenter, Source, Span, Time};
 use earmark_lattice::{Block, Coverage};
 
 use crate::detection::Expectation;
 use crate::recognition::Recognised;
+use crate::stream::{Part, SharedSurvey, Stream};
 use crate::workers::{BATCH, Workers};
 use crate::{Engine, Error, ErrorKind, Input, Recording};
 
@@ -114,14 +115,23 @@ impl<E: Into<Error>> From<E> for Stop {
 impl Reader<'_> {
     fn read(&self, job: Job) -> Result<(), Stop> {
         let (number, total, track) = (self.number, self.total, self.input.track.unwrap_or(NonZeroUsize::MIN));
+        let survey = SharedSurvey::default();
         let open = |source, info, archived, media| {
-            self.send(Step::Opened(Box::new(Recording { source, info, number, total, archived, media })))
+            self.send(Step::Opened(Box::new(Recording {
+                source,
+                info,
+                number,
+                total,
+                archived,
+                media,
+                survey: survey.clone(),
+            })))
         };
         match job {
             Job::Hear(source, media) => {
                 let (workers, decoder) = (self.engine.workers()?, Decoder::open(&source, track)?);
                 open(source.clone(), decoder.info().clone(), None, media)?;
-                self.hear(&source, decoder, workers)
+                self.hear(Stream::new(&source, decoder, self.engine.treatment(&survey)), workers)
             }
             Job::Replay(source, archived) => {
                 let archive = self.input.archive.as_ref().expect("only an archive's recordings are replayed");
@@ -152,7 +162,7 @@ impl Reader<'_> {
         }
     }
 
-    fn hear(&self, source: &Source, mut decoder: Decoder, workers: &Workers) -> Result<(), Stop> {
+    fn hear(&self, mut stream: Stream, workers: &Workers) -> Result<(), Stop> {
         let mut expectation = Expectation::new(workers);
         // Sends the windows that are complete, and says whether any more are wanted.
         let mut send = |segmenter: &mut Segmenter| -> Result<bool, Stop> {
@@ -173,47 +183,22 @@ impl Reader<'_> {
             }
             Ok(true)
         };
-        let (mut segmenter, mut position) = (Segmenter::new(Time::ZERO), Time::ZERO);
-        let mut missing = Length::ZERO;
-        for piece in &mut decoder {
-            match piece {
-                Piece::Samples(samples) => {
-                    position += Length::of(&samples);
-                    segmenter.push(&samples);
-                    if !send(&mut segmenter)? {
-                        return Ok(());
-                    }
-                }
-                Piece::Gap(length) => {
-                    let gap = Span::new(position, position + length);
-                    segmenter.end();
-                    if !send(&mut segmenter)? {
-                        return Ok(());
-                    }
-                    segmenter = Segmenter::new(gap.end);
-                    // Sound that starts after the picture is late, not lost.
-                    let coverage = if position == Time::ZERO { Coverage::Skipped } else { Coverage::Damaged };
-                    self.send(Step::Unheard(gap, coverage))?;
-                    missing += if coverage == Coverage::Damaged { length } else { Length::ZERO };
-                    position = gap.end;
-                }
+        let mut segmenter = Segmenter::new(Time::ZERO);
+        for part in &mut stream {
+            match &part {
+                Part::Samples(samples) => segmenter.push(samples),
+                Part::Unheard(..) => segmenter.end(),
+            }
+            if !send(&mut segmenter)? {
+                return Ok(());
+            }
+            if let Part::Unheard(span, coverage) = part {
+                segmenter = Segmenter::new(span.end);
+                self.send(Step::Unheard(span, coverage))?;
             }
         }
         segmenter.end();
-        if !send(&mut segmenter)? {
-            return Ok(());
-        }
-        let kind = if position == Time::ZERO { ErrorKind::NotHeard } else { ErrorKind::PartlyHeard };
-        decoder.finish().map_err(|error| {
-            let is_interrupted = error.kind() == earmark_audio::ErrorKind::Interrupted;
-            Error::new(kind, error).interrupted(is_interrupted)
-        })?;
-        if missing > Length::ZERO {
-            let problem =
-                format!("damaged: {:.1} s of its audio is missing; the rest was heard", missing.seconds());
-            return Err(Error::new(kind, format!("{source}: {problem}")).into());
-        }
-        Ok(())
+        if send(&mut segmenter)? { Ok(stream.finish()?) } else { Ok(()) }
     }
 
     fn wants(&self, span: Span) -> bool {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use earmark_audio::{Span, Window};
 use earmark_lattice::{Block, Coverage, Slot};
-use earmark_models::{Hearing, TimedToken, Whisper};
+use earmark_models::{Hearing, LanguageChoice, TimedToken, Whisper};
 
 use crate::models::Models;
 use crate::routing::{Part, Router, State};
@@ -30,6 +30,17 @@ impl Recognition {
         let mut shortfall = Shortfall::default();
         let parts = Router { models, window: &window, expected, shortfall: &mut shortfall }.parts();
         Self { window, parts, shortfall }
+    }
+
+    /// With no regard to what language it sounds like.
+    pub fn in_language(models: &Models, window: Window, language: &Arc<str>) -> Self {
+        let (mut shortfall, choice) = (Shortfall::default(), LanguageChoice::Fixed(language.clone()));
+        let part = Router { models, window: &window, expected: language, shortfall: &mut shortfall }.hear(
+            0..window.samples.len(),
+            choice,
+            &[],
+        );
+        Self { window, parts: vec![part], shortfall }
     }
 
     /// A model whose decoder it waits for.

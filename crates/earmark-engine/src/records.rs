@@ -5,6 +5,7 @@ use earmark_archive::{
 };
 use earmark_audio::{Length, Source, Span, Time};
 use earmark_lattice::Word;
+use earmark_sound::{Segment, SoundClass};
 use earmark_spot::{Attempt, Hit, Verdict};
 use earmark_topics::{Story, TopicWindow};
 use jiff::civil::Date;
@@ -56,6 +57,9 @@ pub struct HitRecord {
     track: usize,
     term: String,
     language: String,
+    repeat: bool,
+    hmm: Option<f64>,
+    dtw: Option<f64>,
     #[serde(flatten)]
     whence: Whence,
 }
@@ -64,13 +68,24 @@ impl HitRecord {
     /// The record of a hit that spotting found.
     pub fn new(recording: &Recording, hit: &Hit) -> Self {
         let whence = Whence::new(recording.archived.as_ref(), hit.span.start, None);
-        Self::with(&hit.query, recording.source.to_string(), recording.info.track, hit, whence)
+        Self {
+            repeat: recording.is_repeat(hit.span),
+            ..Self::with(&hit.query, recording.source.to_string(), recording.info.track, hit, whence)
+        }
     }
 
     /// The record of one that a search found, with its time in `zone` or else where it was broadcast.
     pub fn of_mention(Mention { recording, query, hit, .. }: &Mention, zone: Option<&TimeZone>) -> Self {
         let whence = Whence::new(Some(recording), hit.span.start, zone);
-        Self::with(query, recording.source.to_string(), recording.track, hit, whence)
+        Self {
+            repeat: recording.is_repeat(hit.span),
+            ..Self::with(query, recording.source.to_string(), recording.track, hit, whence)
+        }
+    }
+
+    /// Whether it is in audio that has aired before.
+    pub fn is_repeat(&self) -> bool {
+        self.repeat
     }
 
     fn with(query: &str, recording: String, track: usize, hit: &Hit, whence: Whence) -> Self {
@@ -85,6 +100,9 @@ impl HitRecord {
             track,
             term: hit.query.to_string(),
             language: hit.language.to_string(),
+            repeat: false,
+            hmm: hit.acoustic.map(|(confidence, _)| rounded(confidence)),
+            dtw: hit.acoustic.and_then(|(_, verification)| verification).map(rounded),
             whence,
         }
     }
@@ -114,6 +132,33 @@ impl WordRecord {
             confidence: rounded(word.confidence),
             joined: word.is_joined,
             whence: Whence::new(recording.archived.as_ref(), word.span.start, None),
+        }
+    }
+}
+
+/// A [`Segment`], as `earmark segment` prints it.
+#[derive(Debug, Default, Serialize)]
+pub struct SegmentRecord {
+    recording: String,
+    start: Time,
+    end: Time,
+    class: SoundClass,
+    repeat: bool,
+    #[serde(flatten)]
+    whence: Whence,
+}
+
+impl SegmentRecord {
+    /// The record of `segment`.
+    pub fn new(recording: &Recording, &Segment { span, class, is_repeat, .. }: &Segment) -> Self {
+        let whence = Whence::new(recording.archived.as_ref(), span.start, None);
+        Self {
+            recording: recording.source.to_string(),
+            start: span.start,
+            end: span.end,
+            class,
+            repeat: is_repeat,
+            whence,
         }
     }
 }

@@ -154,7 +154,7 @@ impl Router<'_> {
     }
 
     /// `pieces` are those of `samples`, if they were surveyed. Parakeet is only given whole windows.
-    fn hear(&mut self, samples: Range<usize>, choice: LanguageChoice, pieces: &[Piece]) -> Part {
+    pub fn hear(&mut self, samples: Range<usize>, choice: LanguageChoice, pieces: &[Piece]) -> Part {
         let language = choice.code();
         let has_speech = pieces.iter().any(|piece| piece.language(PLAIN) == Some(language));
         let state = match self.models.recogniser(language) {

@@ -66,12 +66,16 @@ impl Slot {
 pub enum Coverage {
     /// The recogniser heard it.
     Heard,
-    /// It was judged to hold no speech, and the recogniser was spared it.
+    /// It is silent, and the recogniser was spared it.
     Skipped,
     /// The recording has no audio for it.
     Damaged,
     /// There may have been speech, but nothing listened.
     NotListened,
+    /// It is surely music without speech, and the recogniser was spared it.
+    Music,
+    /// Likewise, noise.
+    Noise,
 }
 
 /// A stretch of a recording. Each block starts where the one before ends.

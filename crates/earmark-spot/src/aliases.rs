@@ -17,6 +17,9 @@ pub struct Aliases {
 
 /// What makes two terms one. Outside English, that is their letters.
 fn identities(term: &str) -> Vec<Vec<Said>> {
+    if term.trim().starts_with('@') {
+        return vec![vec![Said::Word(crate::fold::fold(term.trim()).to_lowercase())]];
+    }
     readings(term).unwrap_or_else(|_| vec![vec![Said::Word(letters_of(term))]])
 }
 

@@ -26,7 +26,7 @@ pub const WORD_FEATURES: Range<usize> = 5..26;
 
 /// How well a term fits one place. In a phrase, lengths, frequencies and confidence are those of
 /// the words that differ, so that the words that agree cannot hide them.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Evidence {
     /// The natural log of the probability that the lattice gives to the term's exact spelling.

@@ -5,7 +5,7 @@ use earmark_audio::Span;
 use crate::Evidence;
 
 /// A place where a term was probably spoken.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Hit {
     /// The term, as it was typed.
@@ -30,6 +30,8 @@ pub struct Hit {
     pub(crate) word_count: usize,
     /// Why it has its score.
     pub evidence: Evidence,
+    /// For a hit that was found without a lattice, in place of that: its HMM's confidence, and any measure by DTW.
+    pub acoustic: Option<(f32, Option<f32>)>,
 }
 
 impl Hit {

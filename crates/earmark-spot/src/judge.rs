@@ -108,6 +108,7 @@ impl Judge<'_> {
             form: form.to_string(),
             word_count: found.words.len(),
             evidence,
+            acoustic: None,
         };
         Attempt { hit, verdict }
     }

@@ -45,13 +45,23 @@ pub(crate) struct Spelling {
 }
 
 impl Keyword {
-    /// `term`, also found as each of `aliases`. Refuses what no recogniser could spell.
+    /// `term`, also found as each of `aliases`. Refuses what no recogniser could spell. A term that
+    /// starts with `@` is only the name of its aliases.
     pub fn new(term: &str, aliases: &[&str]) -> Result<Self, Error> {
         let label = term.trim().to_owned();
+        if label.starts_with('@') && aliases.is_empty() {
+            let fix = "`earmark enrol` teaches it; one that was enrolled with --method hmm is found only with that, or after `earmark enrol NAME`";
+            return Err(Error::new(format!(
+                "{label} is not a keyword that the recogniser has been taught; {fix}"
+            )));
+        }
         let readings: Vec<_> =
             [&term].into_iter().chain(aliases).filter_map(|text| bracketed_reading(text)).collect();
-        let texts =
-            [term].into_iter().chain(aliases.iter().copied()).chain(readings.iter().map(String::as_str));
+        let texts = [term]
+            .into_iter()
+            .filter(|_| !label.starts_with('@'))
+            .chain(aliases.iter().copied())
+            .chain(readings.iter().map(String::as_str));
         let spellings = texts.map(|text| read(text.trim())).collect::<Result<_, _>>()?;
         Ok(Self { label, aliases: aliases.iter().map(|alias| alias.trim().to_owned()).collect(), spellings })
     }

@@ -9,6 +9,7 @@
 mod aliases;
 mod calibration;
 mod concordance;
+mod consensus;
 mod distance;
 mod english;
 mod error;
@@ -46,6 +47,7 @@ mod transcriber;
 pub use aliases::Aliases;
 pub use calibration::{Calibration, Scorer, Unit};
 pub use concordance::{Concordance, ConcordanceBuilder, Damaged, Outline, Outliner, Place, Probe, Store};
+pub use consensus::Consensus;
 pub use english::dictionary_words;
 pub use error::Error;
 pub use evidence::{ALL_FEATURES, Evidence, Features, LATTICE_FEATURES, WORD_FEATURES};

@@ -34,13 +34,13 @@ pub fn run(arguments: Alias, location: &Location) -> Result<Outcome> {
             }
             let archive = Archive::create(location.path()?)?;
             archive.add_aliases(&keywords)?;
-            let saved = archive.aliases()?;
+            let saved = archive.saved_aliases()?;
             let mut changed: Vec<_> = keywords.iter().flat_map(|keyword| saved.of(keyword.label())).collect();
             changed.sort();
             changed.dedup();
             show(changed, printing.format)?;
         }
-        Alias::List(printing) => show(location.open()?.aliases()?.iter(), printing.format)?,
+        Alias::List(printing) => show(location.open()?.saved_aliases()?.iter(), printing.format)?,
         Alias::Remove { terms } => {
             let archive = location.open()?;
             terms.iter().try_for_each(|text| archive.remove_aliases(text))?;

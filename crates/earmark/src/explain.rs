@@ -63,7 +63,12 @@ fn describe(recording: &Recording, explanation: &Explanation, focus: Focus, min_
         Focus::NearestMisses(_) => vec![format!("{name}: {hits}. Apart from hits, the nearest places are:")],
     };
     for (span, coverage) in &explanation.unheard {
-        let reason = if *coverage == Coverage::Skipped { "it is silent" } else { "its audio is missing" };
+        let reason = match coverage {
+            Coverage::Skipped => "it is silent",
+            Coverage::Music => "it was skipped as music; --hear-music listens to it",
+            Coverage::Noise => "it was skipped as noise; --hear-music listens to it",
+            _ => "its audio is missing",
+        };
         lines.push(format!("  {span} was not heard: {reason}"));
     }
     for attempt @ Attempt { hit, .. } in &explanation.attempts {

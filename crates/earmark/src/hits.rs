@@ -106,7 +106,12 @@ impl HitPrinter {
             let (place, term, width) =
                 (place(source, archived, hit.span.start, zone), printable(&hit.query), self.width);
             let term = console::pad_str(&term, width, console::Alignment::Left, None);
-            Some(format!("{place}  {}  {:.2}  {term}  {}", hit.span.start, hit.score, in_context(hit)))
+            Some(
+                format!("{place}  {}  {:.2}  {term}  {}", hit.span.start, hit.score, in_context(hit))
+                    .trim_end()
+                    .to_owned()
+                    + if record.is_repeat() { "  (aired before)" } else { "" },
+            )
         }))
     }
 

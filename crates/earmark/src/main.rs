@@ -4,6 +4,7 @@ mod alias;
 mod arguments;
 mod catalogue;
 mod clip;
+mod enrol;
 mod eval;
 mod explain;
 mod hits;
@@ -12,6 +13,7 @@ mod output;
 mod report;
 mod search;
 mod session;
+mod sounds;
 mod spot;
 mod stories;
 mod topic_models;
@@ -51,6 +53,9 @@ fn main() -> ExitCode {
         Command::Topics(Topics::Keywords(arguments)) => topic_models::keywords(arguments),
         Command::Report(arguments) => report::run(arguments, &location),
         Command::Clip(arguments) => clip::run(arguments, &location),
+        Command::Segment(arguments) => sounds::segment(arguments, &location),
+        Command::Denoise(arguments) => sounds::denoise(arguments),
+        Command::Enrol(arguments) => enrol::run(arguments, &location),
         Command::List(arguments) => catalogue::list(arguments, &location),
         Command::Edit(arguments) => catalogue::edit(arguments, &location),
         Command::Remove(arguments) => catalogue::remove(arguments, &location),

@@ -117,6 +117,9 @@ pub fn printable(text: impl ToString) -> String {
 
 /// The heard words among their neighbours.
 pub fn in_context(hit: &Hit) -> String {
+    if hit.acoustic.is_some() {
+        return String::new();
+    }
     let heard = console::style(format!("[{}]", printable(&hit.heard))).bold();
     let [first, second] = hit.is_joined.map(|is_joined| if is_joined { "" } else { " " });
     format!("{}{first}{heard}{second}{}", printable(&hit.before), printable(&hit.after)).trim().to_owned()

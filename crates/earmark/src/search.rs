@@ -9,7 +9,7 @@ use earmark_engine::{Archive, CountRecord, HitRecord, Length, Mention, Order, Qu
 use crate::arguments::{CountBy, HitFormat, Location, Search, SearchOrder, Sought, Within};
 use crate::hits::{HitPrinter, Shown};
 use crate::output::{Format, counted, print, tell};
-use crate::{Outcome, cautions, stories, use_threads};
+use crate::{Outcome, cautions, spot, stories, use_threads};
 
 /// Reading this much whole takes about a second.
 const SLOW_TO_READ: Length = Length::from_millis(100 * 3600 * 1000);
@@ -35,6 +35,7 @@ pub fn prepare(sought: &Sought, location: &Location) -> Result<Prepared> {
 
     let mut options = SearchOptions::default();
     (options.selection, options.matching) = (sought.choosing.selection()?, sought.matching.options()?);
+    options.without_repeats = sought.no_repeats;
     options.topics = sought.topics.topics.clone();
     options.within = match sought.within {
         Within::Story => archive::Within::Story,
@@ -49,6 +50,9 @@ pub fn prepare(sought: &Sought, location: &Location) -> Result<Prepared> {
 }
 
 pub fn run(arguments: Search, location: &Location) -> Result<Outcome> {
+    if let Some(options) = arguments.acoustic.options(arguments.sought.matching.min_score)? {
+        return spot::search_by_hmm(&arguments, options, location);
+    }
     let Prepared { archive, queries, mut options } = prepare(&arguments.sought, location)?;
     cautions::about_search(&archive, &queries, &options, arguments.stories)?.iter().for_each(tell);
     let keywords: Vec<_> = queries.iter().flat_map(Query::keywords).cloned().collect();

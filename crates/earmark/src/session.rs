@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::Result;
 use earmark_engine::topics::{Classifier, Method};
 use earmark_engine::{
-    Archive, Coverage, Engine, EngineOptions, Error, Event, Input, LoadEvent, Recording, Terms,
+    Archive, Coverage, Engine, EngineOptions, Error, Event, Input, Length, LoadEvent, Recording, Terms,
     other_language,
 };
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -35,6 +35,10 @@ pub struct Session {
     /// Whether any of it has been listened to, and whether it has had words.
     is_heard: bool,
     has_words: bool,
+    /// How much of it was skipped as music or noise.
+    skipped: Length,
+    /// Whether a recording without words is worth a note.
+    pub expects_words: bool,
 }
 
 fn restyle(bar: &ProgressBar, template: &str) {
@@ -49,18 +53,23 @@ impl Session {
         archive: Option<&Archive>,
     ) -> (Self, Input) {
         let input = flags.track.into_iter().fold(Input::new(sources), Input::track);
-        let mut session = Self::new(&flags.model);
+        let mut session = Self::with(&flags.model, flags.hear_music, flags.denoise);
         session.is_track_chosen = flags.track.is_some();
         (session, archive.into_iter().fold(input, Input::archive))
     }
 
     pub fn new(flags: &Model) -> Self {
+        Self::with(flags, false, false)
+    }
+
+    fn with(flags: &Model, hears_music: bool, denoises: bool) -> Self {
         let bar = ProgressBar::new_spinner().with_message("starting").with_finish(ProgressFinish::AndClear);
         bar.enable_steady_tick(Duration::from_millis(200));
         let mut options = EngineOptions::default();
         (options.models, options.detector) = (flags.names.clone(), flags.detector.clone());
         (options.language, options.threads) = (flags.language.clone(), flags.threads);
-        options.encoder = flags.encoder.clone();
+        (options.encoder, options.hears_music, options.denoises) =
+            (flags.encoder.clone(), hears_music, denoises);
         options.observer = Some(Arc::new({
             let bar = bar.clone();
             move |event| show_loading(&bar, event)
@@ -77,6 +86,8 @@ impl Session {
             is_silent: None,
             is_heard: false,
             has_words: false,
+            skipped: Length::ZERO,
+            expects_words: true,
         }
     }
 
@@ -98,6 +109,7 @@ impl Session {
             Err(error) => self.fail(error.clone())?,
             Ok(Event::Opened(recording)) => {
                 (self.is_silent, self.is_heard, self.has_words) = (None, false, false);
+                self.skipped = Length::ZERO;
                 self.open(recording);
             }
             Ok(Event::Closed(recording)) if self.is_silent == Some(true) => {
@@ -106,7 +118,15 @@ impl Session {
                     recording.source, recording.info.track
                 ));
             }
-            Ok(Event::Closed(recording)) if self.is_heard && !self.has_words => {
+            Ok(Event::Closed(recording))
+                if self.skipped > Length::ZERO
+                    && !self.has_words
+                    && (self.expects_words || !self.is_heard) =>
+            {
+                let (source, seconds) = (&recording.source, self.skipped.seconds());
+                self.tell(format!("{source}: no speech was found; {seconds:.0} s of music or noise was skipped, which --hear-music listens to"));
+            }
+            Ok(Event::Closed(recording)) if self.is_heard && self.expects_words && !self.has_words => {
                 self.tell(format!("{}: no words were heard in it", recording.source));
             }
             Ok(Event::Detected(recording, language, model)) => {
@@ -125,6 +145,11 @@ impl Session {
             }
             Ok(Event::Covered(recording, span, coverage)) => {
                 *self.is_silent.get_or_insert(true) &= *coverage == Coverage::Skipped;
+                self.skipped += if matches!(coverage, Coverage::Music | Coverage::Noise) {
+                    span.length()
+                } else {
+                    Length::ZERO
+                };
                 self.is_heard |= *coverage == Coverage::Heard;
                 if !self.shows_whole_run {
                     self.bar.set_position(span.end.millis());

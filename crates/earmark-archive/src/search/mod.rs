@@ -41,6 +41,8 @@ pub struct SearchOptions {
     pub selection: Selection,
     /// Only in stories that have one of these topics, as [`is_among`] reads them. With none, anywhere.
     pub topics: Vec<String>,
+    /// Leaves out the hits in audio that has aired before. Operators still see them.
+    pub without_repeats: bool,
     /// What AND and NOT span.
     pub within: Within,
     /// The order of the hits.
@@ -204,6 +206,7 @@ impl Search {
                     && story.map_or(self.options.topics.is_empty(), |story| {
                         has_topic(story, &self.options.topics)
                     })
+                    && !(self.options.without_repeats && recording.is_repeat(hit.span))
                     && self.seen.insert((place, query, hit.span))
                 {
                     let rank = self.options.order.rank(recording, Span::new(start, start), hit.score);

@@ -35,6 +35,10 @@ fn format_1_opens_whole() {
         assert_eq!(clock.strftime("%F %T %Q").to_string(), "2021-03-04 18:00:11 Asia/Seoul");
         let stories = Archive::open(copy.path()).unwrap().stories(&first.recording).unwrap().unwrap();
         assert!(stories[0].topic.is_some() && !stories[0].keywords.is_empty());
+        let archive = Archive::open(copy.path()).unwrap();
+        assert!(archive.segments(&first.recording).is_some_and(|segments| !segments.is_empty()));
+        assert!(archive.voice("country").unwrap().examples[0].samples.len() > 4000);
+        assert_eq!(shown(search(&archive, "@country", &SearchOptions::default())), "bulletin.opus:ukraine");
         assert_eq!(shown(found), "bulletin.opus:zelenskyy bulletin.opus:world health organization");
         assert!(Archive::check(copy.path()).unwrap().is_sound());
     }

@@ -54,6 +54,19 @@ pub struct MediaInfo {
     pub has_video: bool,
 }
 
+impl MediaInfo {
+    /// The decoded samples' level, against the track's own. ffmpeg spreads mono over two channels at equal power.
+    pub fn level(&self) -> f32 {
+        let mut traits =
+            self.tracks.get(self.track.wrapping_sub(1)).into_iter().flat_map(|track| track.split(", "));
+        if traits.any(|it| it == "mono" || it.starts_with("1 channel")) {
+            std::f32::consts::FRAC_1_SQRT_2
+        } else {
+            1.0
+        }
+    }
+}
+
 /// Yields the [`Piece`]s of one audio track. Call [`Decoder::finish`] afterwards to learn whether
 /// they were all of it. Dropping the decoder stops ffmpeg.
 pub struct Decoder {

@@ -282,13 +282,14 @@ fn without_fix(caution: &str) -> &str {
     ["; `", "; --"].iter().find_map(|mark| caution.split_once(mark)).map_or(caution, |(problem, _)| problem)
 }
 
-fn quote(Mention { hit, .. }: &Mention) -> String {
+fn quote(Mention { recording, hit, .. }: &Mention) -> String {
     let [first, second] = hit.is_joined.map(|is_joined| if is_joined { "" } else { " " });
     let doubt = if hit.score < 0.7 {
         format!(" <small>({:.0}% sure)</small>", 100.0 * hit.score)
     } else {
         String::new()
     };
+    let repeat = if recording.is_repeat(hit.span) { " <small>(aired before)</small>" } else { "" };
     let [before, heard, after] = [&hit.before, &hit.heard, &hit.after].map(escape);
-    format!("…{before}{first}<b style=\"background:#fff2a8\">{heard}</b>{second}{after}…{doubt}")
+    format!("…{before}{first}<b style=\"background:#fff2a8\">{heard}</b>{second}{after}…{doubt}{repeat}")
 }

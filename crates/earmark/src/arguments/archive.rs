@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use clap::{ArgGroup, Args, Subcommand, ValueEnum, ValueHint};
 
 use super::{
-    Choosing, HitOutput, Labelling, Listening, Matching, TermList, TopicChoice, TopicFilter, count, ending_in,
+    Acoustic, Choosing, HitOutput, Labelling, Listening, Matching, TermList, TopicChoice, TopicFilter, count,
+    ending_in,
 };
 use crate::output::Format;
 
@@ -53,6 +54,9 @@ pub struct Sought {
     pub query: Vec<String>,
     #[command(flatten)]
     pub terms: TermList,
+    /// Leave out hits in audio that has aired before, such as adverts
+    #[arg(long)]
+    pub no_repeats: bool,
     /// What AND and NOT span
     #[arg(long, value_enum, default_value = "story", ignore_case = true)]
     pub within: Within,
@@ -81,6 +85,8 @@ pub struct Search {
     pub output: HitOutput,
     #[command(flatten)]
     pub sought: Sought,
+    #[command(flatten)]
+    pub acoustic: Acoustic,
 }
 
 #[derive(Args)]

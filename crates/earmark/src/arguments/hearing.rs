@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use clap::{ArgGroup, Args, ValueEnum, ValueHint};
 use earmark_engine::Time;
 
-use super::{HitOutput, Listening, Matching, Recall, TermList, count};
+use super::{Acoustic, HitOutput, Listening, Matching, Recall, TermList, count};
 use crate::output::Format;
 
 #[derive(Args)]
@@ -17,8 +17,13 @@ pub struct Spot {
     pub sources: Vec<OsString>,
     #[command(flatten)]
     pub terms: TermList,
+    /// Leave out hits in audio that has aired before, such as adverts
+    #[arg(long)]
+    pub no_repeats: bool,
     #[command(flatten)]
     pub output: HitOutput,
+    #[command(flatten)]
+    pub acoustic: Acoustic,
     #[command(flatten)]
     pub matching: Matching,
     #[command(flatten)]

@@ -4,6 +4,7 @@ mod archive;
 mod hearing;
 mod results;
 mod shared;
+mod sounds;
 mod topics;
 
 use std::num::NonZeroUsize;
@@ -16,6 +17,7 @@ pub use archive::*;
 pub use hearing::*;
 pub use results::*;
 pub use shared::*;
+pub use sounds::*;
 pub use topics::*;
 
 fn count(text: &str) -> Result<NonZeroUsize, &'static str> {
@@ -75,6 +77,16 @@ pub enum Command {
     Transcript(Transcript),
     /// Show why a term did or did not hit
     Explain(Explain),
+    /// Label speech, music, noise and silence, and what has aired before
+    Segment(Segment),
+    /// Write a recording without its steady noise
+    Denoise(Denoise),
+    /// Teach a keyword by voice; it is then the term @NAME
+    #[command(
+        alias = "enroll",
+        after_help = "Example:\n  earmark enrol mayor clip.wav news.mp3@1:23.5-1:24.2\n  earmark search @mayor"
+    )]
+    Enrol(Enrol),
     /// List the recordings in the archive
     List(List),
     /// Change the station or time of recordings

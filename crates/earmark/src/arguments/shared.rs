@@ -173,7 +173,7 @@ impl Labelling {
 pub struct Matching {
     /// The least probability of being right that makes a hit, from 0 to 1
     #[arg(long, value_name = "P", default_value_t = DEFAULT_MIN_SCORE, allow_negative_numbers = true)]
-    min_score: f32,
+    pub min_score: f32,
     /// Match by spelling only, not by sound
     #[arg(long)]
     exact: bool,
@@ -197,12 +197,18 @@ impl Matching {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Listening")]
 pub struct Listening {
     /// The audio track to hear, counted from 1 [default: 1]
     #[arg(long, value_name = "N", value_parser = count)]
     pub track: Option<NonZeroUsize>,
+    /// Listen to music and noise too, and so find sung words
+    #[arg(long)]
+    pub hear_music: bool,
+    /// Reduce steady noise first; this seldom helps the recognisers
+    #[arg(long)]
+    pub denoise: bool,
     #[command(flatten)]
     pub model: Model,
 }

@@ -8,6 +8,7 @@ mod hearing;
 mod languages;
 mod output;
 mod setup;
+mod sounds;
 mod stories;
 
 use std::path::{Path, PathBuf};
