@@ -123,7 +123,27 @@ def denoising(data: Path, scratch: Path) -> None:
     print(f"denoise: {30 * len(noisy) / RATE / (time.time() - started):.0f} times real time")
 
 
+def beds(data: Path, scratch: Path) -> None:
+    """New speech over a bed of music that loops is no repeat."""
+    pairs = zip(
+        sorted(data.glob("english-news/audio/*")),
+        sorted(data.glob("speech-music/audio/music/*")),
+        strict=False,
+    )
+    files = [
+        write(scratch / f"{music.stem}.wav", mix(decode(talk, "-t", "90") / np.float32(2), decode(music)))
+        for talk, music in pairs
+    ]
+    command = ["earmark", "segment", *map(str, files), "--no-archive", "--format", "jsonl"]
+    segments = map(
+        json.loads, subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.splitlines()
+    )
+    share = sum(it["end"] - it["start"] for it in segments if it["repeat"]) / (60 * len(files))
+    print(f"new speech over a bed that has aired before, at 5 dB, marked: {share:.3f}")
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         denoising(Path(sys.argv[1]), Path(folder))
+        beds(Path(sys.argv[1]), Path(folder))
         repeats(Path(sys.argv[1]), Path(folder))

@@ -22,6 +22,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+
 from sound_figures import RATE, decode, mix, write
 
 TOLERANCE, HELD_OUT, LOWEST = 0.5, 40, "0.02"

@@ -124,15 +124,16 @@ impl Draft {
             };
             // What this file held before is no earlier airing, and a redo keeps its place among the others.
             let known = archive.recording(&id)?;
+            let when = known.as_ref().and_then(|known| known.aired.as_ref()).or(details.aired.as_ref());
             let is_other = |other: &Archived| {
-                let is_rewritten =
-                    other.source == media.source && media.content.is_some() && other.aired.is_none();
+                let is_another_broadcast =
+                    when.zip(other.aired.as_ref()).is_some_and(|(a, b)| a.millis() != b.millis());
+                let is_rewritten = other.source == media.source && !is_another_broadcast;
                 let is_same_file = other.sha256.is_some() && other.sha256.as_deref() == media.sha256();
                 !is_rewritten
                     && !is_same_file
                     && known.as_ref().is_none_or(|known| other.number < known.number)
             };
-            let when = known.as_ref().and_then(|known| known.aired.as_ref()).or(details.aired.as_ref());
             let airings = survey
                 .as_mut()
                 .map(|it| archive.airings(&mut it.repeats, when, is_other))

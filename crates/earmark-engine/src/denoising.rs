@@ -5,6 +5,8 @@ use std::path::Path;
 
 use earmark_audio::{ClipType, Decoder, Source};
 
+use same_file::Handle;
+
 use crate::cutter::draft_in;
 use crate::stream::{Part, Stream, Treatment};
 use crate::{Error, ErrorKind};
@@ -25,15 +27,20 @@ pub fn denoise(source: &Source, track: NonZeroUsize, output: &Path, overwrites: 
         .unwrap_or_default()
         .to_string_lossy()
         .parse()
-        .map_err(|problem| refuse(&problem))?;
-    if matches!(source, Source::File(path) if path.canonicalize().is_ok_and(|path| output.canonicalize().is_ok_and(|it| it == path)))
-    {
+        .map_err(|_| refuse(&"its name must end in .wav, .flac, .mp3 or .m4a"))?;
+    let input = match source {
+        Source::File(path) if path.is_file() => Handle::from_path(path).ok(),
+        Source::Stdin => Handle::stdin().ok(),
+        _ => None,
+    };
+    if output.is_file() && input.is_some() && input == Handle::from_path(output).ok() {
         return Err(refuse(&"that is the recording itself; name another file"));
     }
     if output.exists() && !overwrites {
         return Err(refuse(&"it is there already; name another file, or pass --force"));
     }
-    let draft = draft_in(output.parent().unwrap_or(Path::new("."))).map_err(|error| refuse(&error.kind()))?;
+    let draft = draft_in(output.parent().unwrap_or(Path::new(".")))
+        .map_err(|error| refuse(&format!("its folder is missing, or not writable ({})", error.kind())))?;
     let decoder = Decoder::open(source, track)?;
     let gain = decoder.info().level().recip();
     let mut stream = Stream::new(source, decoder, Treatment { denoises: true, ..Treatment::default() });

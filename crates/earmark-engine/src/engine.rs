@@ -106,16 +106,18 @@ impl Engine {
     }
 
     /// Whether `archived` was heard in the language, and by one of the models, that were asked for, if any were.
-    /// It is not known whether it was denoised, or its music heard, so asking for those always listens again.
     pub fn would_hear_as(&self, archived: &Archived) -> bool {
         let EngineOptions { language, models, .. } = &*self.options;
         let is_asked_for = |model: &str| models.iter().any(|name| name == model);
         language.as_ref().is_none_or(|language| archived.languages().all(|code| code == language.code()))
-            && !self.options.hears_music
-            && !self.options.denoises
             && (models.is_empty()
                 || archived.models().next().is_none()
                 || archived.models().any(is_asked_for))
+    }
+
+    /// Whether it denoises, or hears music. An archive does not say if that was done, so it never stands in for listening then.
+    pub fn treats_audio(&self) -> bool {
+        self.options.hears_music || self.options.denoises
     }
 
     pub(crate) fn treatment(&self, survey: &SharedSurvey) -> Treatment {
@@ -180,7 +182,11 @@ impl Engine {
     fn recall(&self, archive: &Archive, source: Source, track: Option<NonZeroUsize>) -> Result<Job, Error> {
         Ok(match archive.recall(&source, track.map(NonZeroUsize::get))? {
             Some(archived) if !source.is_regular_file() => Job::Replay(archived.source.clone(), archived),
-            Some(archived) if self.would_hear_as(&archived) && archive.is_complete(&archived) => {
+            Some(archived)
+                if self.would_hear_as(&archived)
+                    && !self.treats_audio()
+                    && archive.is_complete(&archived) =>
+            {
                 Job::Replay(source, archived)
             }
             _ => Job::Hear(source, None),

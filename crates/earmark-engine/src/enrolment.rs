@@ -61,7 +61,7 @@ impl Saying {
         let refuse = |problem: &str| Error::new(ErrorKind::NotHeard, format!("{}: {problem}", self.name()));
         let wanted = self.span.unwrap_or(Span::new(Time::ZERO, Time::ZERO + LONGEST_CLIP));
         if wanted.end <= wanted.start || wanted.length() > LONGEST_CLIP {
-            return Err(refuse("a span ends after it starts, and within 30 s"));
+            return Err(refuse("its end must come after its start, by at most 30 s"));
         }
         let archived = archive.recall(&self.source, None)?;
         let source = match archived.as_ref().filter(|_| !self.source.is_regular_file()) {
@@ -70,13 +70,17 @@ impl Saying {
         };
         let track = archived.as_ref().and_then(|it| NonZeroUsize::new(it.track)).unwrap_or(NonZeroUsize::MIN);
         let (mut position, mut kept) = (Time::ZERO, Vec::new());
-        for part in Stream::new(&source, Decoder::open(&source, track)?, Treatment::default()) {
+        let mut stream = Stream::new(&source, Decoder::open(&source, track)?, Treatment::default());
+        for part in &mut stream {
             match part {
                 Part::Samples(samples) => {
                     let offset =
                         |time: Time| samples.len().min(time.max(position).since(position).samples() as usize);
                     kept.extend(&samples[offset(wanted.start)..offset(wanted.end)]);
                     position += Length::of(&samples);
+                }
+                Part::Unheard(span, _) if span.overlaps(wanted) && !kept.is_empty() => {
+                    return Err(refuse("some of its audio is missing"));
                 }
                 Part::Unheard(span, _) => position = span.end,
             }
@@ -89,6 +93,9 @@ impl Saying {
                     ));
                 }
             }
+        }
+        if self.span.is_none() {
+            stream.finish()?;
         }
         if kept.is_empty() {
             return Err(refuse(&format!("it has no audio there; the recording ends at {position}")));
@@ -163,7 +170,7 @@ impl Engine {
             }
         }
         let is_unlike = match recognises && !voice.examples.is_empty() {
-            true => self.spell(&mut voice, &languages)?,
+            true => self.spell(&mut voice, &languages, old)?,
             false => self
                 .encoder
                 .run(|| Ok(unlike_the_rest(&Vec::from_iter(voice.examples.iter().map(floats)))))?,
@@ -187,7 +194,7 @@ impl Engine {
     }
 
     /// Hears the examples and sets the spellings. Returns, for each example, whether it is unlike the others of its language.
-    fn spell(&self, voice: &mut Voice, languages: &[Option<String>]) -> Result<Vec<bool>, Error> {
+    fn spell(&self, voice: &mut Voice, languages: &[Option<String>], old: usize) -> Result<Vec<bool>, Error> {
         let models = &self.workers()?.models;
         let pauses = &PAUSES[..if voice.examples.len() <= FEW_EXAMPLES { PAUSES.len() } else { 1 }];
         let unheard = voice.examples.iter_mut().zip(languages).filter(|(example, _)| example.heard.is_none());
@@ -215,9 +222,12 @@ impl Engine {
         for language in heard.iter().map(|(language, _)| language).collect::<std::collections::BTreeSet<_>>()
         {
             let places: Vec<_> = (0..heard.len()).filter(|&at| heard[at].0 == *language).collect();
+            // New examples cannot change what a keyword means; nor can the second of two.
+            let settled = places.partition_point(|&at| at < old).max(usize::from(places.len() == 2));
             let consensus = Consensus::of(
                 Tongue::of(language),
                 &Vec::from_iter(places.iter().map(|&at| &heard[at].1[..])),
+                settled,
             );
             places.iter().zip(consensus.is_unlike).for_each(|(&at, its)| is_unlike[at] = its);
             spellings.extend(consensus.spellings);

@@ -48,7 +48,7 @@ fn dropping_an_iterator_frees_its_threads_and_the_model() {
     options
         .models
         .push(repository("crates/earmark-models/tests/fixtures/tiny-parakeet").display().to_string());
-    options.language = "en".parse().ok();
+    (options.language, options.hears_music) = ("en".parse().ok(), true);
     (options.cache, options.threads) = (Some(folder.path().into()), 1.try_into().ok());
 
     // The second recording's reader is left waiting on a full queue.

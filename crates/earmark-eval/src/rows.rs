@@ -66,7 +66,11 @@ impl<R: Read, const N: usize> Rows<R, N> {
             ));
         };
         let mut records = records(Quotes::new(Cursor::new(head).chain(text), delimiter), delimiter);
-        records.nth(number);
+        if let Some(error) =
+            records.by_ref().take(number + 1).filter_map(Result::err).find(csv::Error::is_io_error)
+        {
+            return Err(Error::unreadable(name, &error.into()));
+        }
         Ok(Self { records, places, width, name: name.to_owned() })
     }
 

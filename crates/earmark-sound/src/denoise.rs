@@ -1,5 +1,7 @@
 //! The two-stage mel-warped Wiener filter of ETSI ES 202 212, adapted to 16 kHz. The standard's filter
-//! is for 8 kHz. Here frames last as long, and the bands and taps are more.
+//! is for 8 kHz. Here frames last as long. The standard feeds a recogniser, and gains only 1 to 3 dB as a waveform, so
+//! three things differ: the bands and taps resolve a voice's harmonics, a band's gain is that of its
+//! strongest bins, and the gain that is applied is Wiener's for powers.
 
 use std::f32::consts::TAU;
 
@@ -11,9 +13,9 @@ const SHIFT: usize = 160;
 const WINDOW: usize = 400;
 const WINDOW_START: usize = 120;
 const BINS: usize = 129;
-const BANDS: usize = 40;
+const BANDS: usize = 64;
 /// On each side of the middle one.
-const TAPS: usize = 48;
+const TAPS: usize = 120;
 /// Each stage is two shifts late.
 const DELAY: usize = 4 * SHIFT;
 /// The standard's thresholds are for 16-bit samples.
@@ -21,13 +23,15 @@ const SCALE: f32 = 32768.0;
 const LEAST_NOISE: f32 = 4.54e-5;
 /// −22 dB.
 const LEAST_RATIO: f32 = 0.079_432_82;
+/// In frames. Speech never goes so long without a lull, so the noise has risen. The standard would not follow it.
+const LONGEST_RUN: u32 = 200;
 const BETA: f32 = 0.98;
 
 /// Reduces steady noise in a stream. It gives as many samples as it takes, each in its place.
 pub struct Denoiser {
     analyser: Analyser,
     bands: Vec<Triangle>,
-    /// What each band's gain adds to each tap: the mel IDCT, under the taps' window.
+    /// What each band's gain adds to each tap from the middle out: the mel IDCT, under the taps' window.
     responses: Vec<Vec<f32>>,
     stages: [Stage; 2],
     detector: Detector,
@@ -56,6 +60,8 @@ struct Detector {
     mean: f32,
     run: u32,
     hangover: u32,
+    /// The least energy in the run of speech in hand.
+    least: f32,
 }
 
 /// How much of the second stage's filter is used: more in noise than in speech.
@@ -82,7 +88,11 @@ impl Detector {
         track(&mut self.mean, energy, frame, 20.0, 0.03);
         self.mean = self.mean.max(80.0);
         if frame >= 5 && energy - self.mean > 15.0 {
-            self.run += 1;
+            (self.least, self.run) =
+                (if self.run == 0 { energy } else { self.least.min(energy) }, self.run + 1);
+            if self.run == LONGEST_RUN {
+                (self.mean, self.run) = (self.least + 6.0, 0);
+            }
             return true;
         }
         self.hangover = if std::mem::take(&mut self.run) > 4 { 15 } else { self.hangover.saturating_sub(1) };
@@ -122,7 +132,7 @@ impl Stage {
             let prior = (BETA * self.clean[bin] + (1.0 - BETA) * (magnitude - noise).max(0.0)) / noise;
             let ratio = (prior / (1.0 + prior) * magnitude / noise).max(LEAST_RATIO);
             self.clean[bin] = ratio / (1.0 + ratio) * powers[bin].sqrt();
-            ratio / (1.0 + ratio)
+            (ratio * ratio / (0.5 + ratio * ratio)).max(LEAST_RATIO)
         })
     }
 }
@@ -156,7 +166,7 @@ impl Default for Denoiser {
                 };
                 taper * (first..).zip(&weights).map(term).sum::<f32>()
             };
-            taper.iter().enumerate().map(tap).collect()
+            taper.iter().enumerate().skip(TAPS).map(tap).collect()
         };
         let stage = || Stage {
             buffer: [0.0; 4 * SHIFT],
@@ -217,7 +227,7 @@ impl Denoiser {
                 .for_each(|(noise, mean)| *noise = (*noise + rate * (mean.sqrt() - *noise)).max(LEAST_NOISE));
         }
         let gains = first.gains(&spectra);
-        let once = self.apply(0, &gains, 1.0);
+        let once = self.apply(0, &gains, &spectra[0], 1.0);
 
         let [first, second] = &mut self.stages;
         let spectra = second.take(&once, &mut self.analyser);
@@ -230,18 +240,27 @@ impl Denoiser {
         }
         let gains = second.gains(&spectra);
         let share = self.factor.update(first.clean.iter().sum(), second.noise.iter().sum(), frame);
-        self.apply(1, &gains, share)
+        self.apply(1, &gains, &spectra[0], share)
     }
 
     /// Filters a stage's second shift by `share` of `gains`, warped to mels.
-    fn apply(&self, stage: usize, gains: &[f32], share: f32) -> [f32; SHIFT] {
-        let (mut taps, mut filtered) = ([0.0; 2 * TAPS + 1], [0.0; SHIFT]);
+    fn apply(&self, stage: usize, gains: &[f32], powers: &[f32], share: f32) -> [f32; SHIFT] {
+        let (mut taps, buffer) = ([0.0; TAPS + 1], &self.stages[stage].buffer);
+        let passed: [f32; BINS] = std::array::from_fn(|bin| gains[bin] * powers[bin]);
         for (band, response) in self.bands.iter().zip(&self.responses) {
-            let gain = 1.0 - share + share * band.apply(gains);
+            let gain = 1.0 - share + share * (band.apply(&passed) + 1e-6) / (band.apply(powers) + 1e-6);
             taps.iter_mut().zip(response).for_each(|(tap, part)| *tap += gain * part);
         }
-        for (samples, tap) in self.stages[stage].buffer[SHIFT - TAPS..].windows(SHIFT).zip(taps) {
-            filtered.iter_mut().zip(samples).for_each(|(sum, sample)| *sum += tap * sample);
+        // The middle tap is met from both sides.
+        taps[0] /= 2.0;
+        let mut filtered = [0.0; SHIFT];
+        for (first, out) in (SHIFT..).step_by(32).zip(filtered.as_chunks_mut::<32>().0) {
+            let mut sums = [0.0; 32];
+            for (step, tap) in taps.iter().enumerate() {
+                let (before, after) = (&buffer[first - step..][..32], &buffer[first + step..][..32]);
+                (0..32).for_each(|at| sums[at] += tap * (before[at] + after[at]));
+            }
+            *out = sums;
         }
         filtered
     }

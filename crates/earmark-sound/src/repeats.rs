@@ -18,9 +18,11 @@ const LEAST_SHARE: f32 = 1e-3;
 const DECAY: f32 = 0.97;
 const LEAST_POWER: f32 = 1e-7;
 /// What a peak scores if the other recording lacks it, against 1 if it has it.
-const MISS: f32 = -0.75;
+const MISS: f32 = -1.0;
 /// An alignment is followed until its score has fallen this far.
-const DROP: f32 = 10.0;
+const DROP: f32 = 12.0;
+/// Of the peaks in a repeat. New speech over an old bed of music shares fewer.
+const LEAST_MATCHED: f32 = 0.65;
 const LEAST_SCORE: f32 = 12.0;
 /// In frames: 5 s.
 const SHORTEST: u32 = 250;
@@ -166,12 +168,15 @@ impl Repeats {
     }
 
     /// The stretches that this recording shares with `other`, each as a span of this and one of that.
-    /// Of several airings in this one, only the first is given. Call [`Repeats::own`] first.
+    /// Of several airings in this one, the first is given, and perhaps others. Call [`Repeats::own`] first.
     pub fn shared_with(&self, other: &Fingerprint) -> Vec<[Span; 2]> {
         let mut shared: Vec<[Span; 2]> = Vec::new();
         for (at, triple) in other.0.windows(3).enumerate() {
             if let Some(&first) = self.firsts.get(&key(triple))
-                && shared.last().is_none_or(|[_, theirs]| theirs.end <= time_of(triple[0].frame))
+                && !shared.iter().rev().take(8).any(|[ours, theirs]| {
+                    theirs.holds(time_of(triple[0].frame))
+                        && ours.holds(time_of(self.print.0[first as usize].frame))
+                })
             {
                 shared.extend(follow((&self.print.0, first as usize), (&other.0, at)));
             }
@@ -208,5 +213,8 @@ fn follow((a, a_place): (&[Peak], usize), (b, b_place): (&[Peak], usize)) -> Opt
         let [start, end] = [start, end].map(|frame| time_of((i64::from(frame) + shift).max(0) as u32));
         Span::new(start, end).widened(EDGE)
     };
-    (back + forth >= LEAST_SCORE && end - start >= SHORTEST).then(|| [span(shift), span(0)])
+    let count =
+        (b.partition_point(|peak| peak.frame <= end) - b.partition_point(|peak| peak.frame < start)) as f32;
+    let least = count * (LEAST_MATCHED + MISS * (1.0 - LEAST_MATCHED));
+    (back + forth >= least.max(LEAST_SCORE) && end - start >= SHORTEST).then(|| [span(shift), span(0)])
 }

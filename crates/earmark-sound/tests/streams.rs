@@ -21,7 +21,7 @@ fn tune(rng: &mut Rng, seconds: usize) -> Vec<f32> {
             let partials = pitches
                 .into_iter()
                 .flat_map(|pitch| (1..5).map(move |k| (TAU * pitch * k as f32 * time).sin() / k as f32));
-            0.08 * (50.0 * time).min(1.0) * (-2.0 * time).exp() * partials.sum::<f32>()
+            0.08 * (50.0 * time).min(1.0) * (-0.5 * time).exp() * partials.sum::<f32>()
         })
     };
     (0..2 * seconds).flat_map(chord).collect()
@@ -104,6 +104,8 @@ fn steady_noise_falls_and_the_signal_keeps_its_place() {
     let noisy: Vec<_> = noise(&mut rng, clean.len(), 0.08).iter().zip(&clean).map(|(a, b)| a + b).collect();
     let error = |samples: &[f32]| power(samples.iter().zip(&clean).map(|(a, b)| a - b));
     assert!(error(&denoise(&noisy, 5000)) < error(&noisy) / 3.2);
+    let after_a_hush = denoise(&[noise(&mut rng, RATE, 2e-4), noisy.clone(), noisy.clone()].concat(), 5000);
+    assert!(error(&after_a_hush[RATE + noisy.len()..]) < error(&noisy) / 3.2);
 }
 
 #[test]
@@ -130,7 +132,7 @@ fn only_the_second_airing_is_a_repeat_whatever_its_level() {
 
     let (_, other) = sort(&[tune(&mut rng, 5), again].concat(), 5000);
     let shared = survey.repeats.shared_with(other.repeats.fingerprint());
-    assert!(matches!(shared[..], [[here, there]] if is_near(here, 0.0) && is_near(there, 5.0)), "{shared:?}");
+    assert!(shared.iter().any(|&[here, there]| is_near(here, 0.0) && is_near(there, 5.0)), "{shared:?}");
     let hum: Vec<_> = (0..40 * RATE).map(|at| (TAU * (at % 16) as f32 / 16.0).sin()).collect();
     assert_eq!(sort(&hum, 5000).1.repeats.own(), []);
 }

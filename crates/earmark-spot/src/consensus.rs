@@ -8,7 +8,7 @@ use crate::{Keyword, Tongue};
 const SCRAP: usize = 2;
 /// In errors for each phoneme: the furthest that another spelling may be from the main one, and that an example may.
 const VARIANT: f32 = 0.35;
-const UNLIKE: f32 = 0.6;
+const UNLIKE: f32 = 0.5;
 /// As a Zipf frequency. A commoner word would be found wherever it is said, so it needs this share of the readings.
 const COMMON: (f32, f32) = (2.5, 0.3);
 /// What an example's mean distance counts for beside its least, and what a phoneme of length is worth.
@@ -65,8 +65,9 @@ fn trimmings(tongue: Tongue, text: &str) -> Vec<Reading> {
 }
 
 impl Consensus {
-    /// From the ways in which each of some `examples` was heard, in one `tongue`.
-    pub fn of(tongue: Tongue, examples: &[&[String]]) -> Self {
+    /// From the ways in which each of some `examples` was heard, in one `tongue`. The first `settled` have
+    /// the casting vote: the main spelling is near one of theirs.
+    pub fn of(tongue: Tongue, examples: &[&[String]], settled: usize) -> Self {
         let heard = |texts: &&[String]| {
             texts.iter().map(|text| trimmings(tongue, text)).filter(|it| !it.is_empty()).collect()
         };
@@ -88,15 +89,19 @@ impl Consensus {
             };
             examples.iter().map(of_example).sum::<f32>() - LENGTH * it.sound.len() as f32
         };
-        let costs = candidates.iter().take(MOST_CANDIDATES).map(|(it, _)| (cost(it), it));
+        let firsts: Vec<_> = examples.iter().take(settled).flatten().collect();
+        let is_true_to_them = |(it, _): &&(Reading, usize)| {
+            firsts.is_empty() || firsts.iter().any(|ways| nearest(ways, it).0 <= UNLIKE)
+        };
+        let costs =
+            candidates.iter().filter(is_true_to_them).take(MOST_CANDIDATES).map(|(it, _)| (cost(it), it));
         let Some((_, main)) = costs.min_by(|a, b| a.0.total_cmp(&b.0)) else {
             return Self { spellings: Vec::new(), is_unlike: vec![true; examples.len()] };
         };
         let is_unlike =
             |readings: &Vec<Vec<Reading>>| readings.iter().all(|ways| nearest(ways, main).0 > UNLIKE);
         let is_wanted = |(it, count): &(Reading, usize)| {
-            // Two examples that differ give no majority, so both stand.
-            let is_near = apart(it, main) <= VARIANT || (examples.len() == 2 && 2 * count >= all().count());
+            let is_near = apart(it, main) <= VARIANT;
             it.text != main.text
                 && is_near
                 && (it.zipf < COMMON.0 || *count as f32 >= COMMON.1 * all().count() as f32)
@@ -107,10 +112,7 @@ impl Consensus {
             .map(|(it, _)| it.text);
         Self {
             spellings: [main.text.clone()].into_iter().chain(others).take(MOST_SPELLINGS).collect(),
-            is_unlike: examples
-                .iter()
-                .map(|it| it.is_empty() || (examples.len() > 2 && is_unlike(it)))
-                .collect(),
+            is_unlike: examples.iter().map(is_unlike).collect(),
         }
     }
 }
@@ -136,12 +138,14 @@ mod tests {
             ("new president|president|president says", "president", "..."),
             ("health care|health care|health care", "health care", "..."),
             ("zelensky,zalensky|zelensky|banana|", "zelensky,zalensky", "..xx"),
+            ("ukraine|inflation|inflation", "ukraine", ".xx"),
             ("country|country|country|contrary|country", "country", "....."),
         ];
         for (heard, spellings, unlike) in cases {
             let examples: Vec<Vec<_>> =
                 heard.split('|').map(|it| it.split(',').map(String::from).collect()).collect();
-            let found = Consensus::of(Tongue::English, &Vec::from_iter(examples.iter().map(Vec::as_slice)));
+            let found =
+                Consensus::of(Tongue::English, &Vec::from_iter(examples.iter().map(Vec::as_slice)), 1);
             let marks: String = found.is_unlike.iter().map(|&it| if it { 'x' } else { '.' }).collect();
             assert_eq!((&*found.spellings.join(","), &*marks), (spellings, unlike), "{heard}");
         }

@@ -50,9 +50,9 @@ impl Keyword {
     pub fn new(term: &str, aliases: &[&str]) -> Result<Self, Error> {
         let label = term.trim().to_owned();
         if label.starts_with('@') && aliases.is_empty() {
-            let fix = "`earmark enrol` teaches it; one that was enrolled with --method hmm is found only with that, or after `earmark enrol NAME`";
+            let fix = "`earmark enrol --list` shows the archive's keywords; one for --method hmm only needs that flag, or `earmark enrol NAME`";
             return Err(Error::new(format!(
-                "{label} is not a keyword that the recogniser has been taught; {fix}"
+                "{label} has not been enrolled for this method, or the archive is not in use; {fix}"
             )));
         }
         let readings: Vec<_> =
@@ -122,6 +122,12 @@ fn read(text: &str) -> Result<Spelling, Error> {
         return Err(Error::new(format!(
             "cannot search for {start:?}…: a term has at most {LONGEST_TERM} characters"
         )));
+    }
+    if text.split_whitespace().any(|word| word.starts_with('@') && word.len() > 1) {
+        return refuse(
+            "an @NAME stands alone; join it to other words in a query, as in `president NEAR/2s @NAME`"
+                .to_owned(),
+        );
     }
     // In a phrase that is all capitals, only OR is more likely an operator than a word.
     let operators: &[_] =

@@ -10,6 +10,8 @@ use crate::arguments::{Enrol, Location, SpotMethod};
 use crate::output::{Format, counted, sum_up, tell};
 use crate::session::Session;
 
+const FEWEST_FOR_HMM: usize = 10;
+
 #[derive(Clone, Default, Serialize)]
 struct VoiceRecord {
     term: String,
@@ -62,6 +64,11 @@ pub fn run(
         "@{} was not enrolled: it needs an example in which it is said",
         voice.name
     );
+    if method == SpotMethod::Hmm && voice.examples.len() < FEWEST_FOR_HMM {
+        tell(format!(
+            "warning: with fewer than {FEWEST_FOR_HMM} examples, --method hmm misses most mentions in other voices"
+        ));
+    }
     sum_up(format!("added {}", counted(added, "example")));
     print([voice], printing.format)
 }

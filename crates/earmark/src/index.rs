@@ -101,6 +101,9 @@ fn notes(
             (languages.join(" and "), recording.models().collect::<Vec<_>>().join(" and "));
         notes.push(format!("it was heard as {languages}, by {models}; pass --redo to listen again"));
     }
+    if was_skipped && engine.treats_audio() {
+        notes.push("it was heard before; --hear-music and --denoise need --redo".to_owned());
+    }
     if was_skipped && matches!(recording.source, Source::Url(_)) {
         notes.push(
             "this address was heard before; if it now holds something else, save that as a file and index it"

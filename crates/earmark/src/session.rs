@@ -37,6 +37,8 @@ pub struct Session {
     has_words: bool,
     /// How much of it was skipped as music or noise.
     skipped: Length,
+    /// And of all the recordings that had speech too.
+    skipped_beside_speech: Length,
     /// Whether a recording without words is worth a note.
     pub expects_words: bool,
 }
@@ -87,6 +89,7 @@ impl Session {
             is_heard: false,
             has_words: false,
             skipped: Length::ZERO,
+            skipped_beside_speech: Length::ZERO,
             expects_words: true,
         }
     }
@@ -129,6 +132,7 @@ impl Session {
             Ok(Event::Closed(recording)) if self.is_heard && self.expects_words && !self.has_words => {
                 self.tell(format!("{}: no words were heard in it", recording.source));
             }
+            Ok(Event::Closed(_)) => self.skipped_beside_speech += self.skipped,
             Ok(Event::Detected(recording, language, model)) => {
                 self.has_words = true;
                 if let Some((classifier, told)) = &mut self.classifier {
@@ -243,6 +247,10 @@ impl Session {
 
     /// `outcome`, unless something was not heard: "no hits" must not hide that.
     pub fn end(self, outcome: Outcome) -> Outcome {
+        if outcome == Outcome::NoHits && self.skipped_beside_speech > Length::ZERO {
+            let seconds = self.skipped_beside_speech.seconds();
+            self.tell(format!("{seconds:.0} s of music or noise was skipped; --hear-music listens to it"));
+        }
         if self.has_failed { Outcome::Failed } else { outcome }
     }
 }

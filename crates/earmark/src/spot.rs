@@ -43,7 +43,7 @@ pub fn run(arguments: Spot, location: &Location) -> Result<Outcome> {
 }
 
 pub fn search_by_hmm(
-    Search { stories, count_by, output, sought, .. }: &Search,
+    Search { stories, count_by, output, sought, hear_music, .. }: &Search,
     options: MatchOptions,
     location: &Location,
 ) -> Result<Outcome> {
@@ -58,7 +58,7 @@ pub fn search_by_hmm(
     let (keywords, terms) = spoken_terms(&archive, &sought.query, &sought.terms, options)?;
     cautions::about_scope(&archive.scope(&selection)?).iter().for_each(tell);
     let mut flags = Listening::default();
-    flags.model.threads = sought.threads.threads;
+    (flags.model.threads, flags.hear_music) = (sought.threads.threads, *hear_music);
     let (mut session, input) =
         Session::start(archive.recordings(&selection)?.iter().map(|it| &it.id), &flags, Some(&archive));
     session.expects_words = false;

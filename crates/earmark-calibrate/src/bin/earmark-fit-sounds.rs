@@ -1,5 +1,6 @@
 //! Fits the built-in sound classes and garbage models, and tests the classes by cross-validation.
 
+use std::f32::consts::TAU;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -83,6 +84,22 @@ fn hiss(seed: usize) -> Vec<f32> {
     (0..CLIP / 2).map(sample).collect()
 }
 
+/// Synthetic chords, as a jingle might have, at some pace and of some timbre.
+fn chords(seed: usize) -> Vec<f32> {
+    let mut rng = fastrand::Rng::with_seed(seed as u64);
+    let (length, decay, partials) = (rng.usize(SECOND / 4..SECOND), 4.0 * rng.f32().powi(2), rng.u8(1..7));
+    let chord = |_| {
+        let pitches = [(); 3].map(|()| 150.0 * (f32::from(rng.u8(..30)) / 12.0).exp2());
+        (0..length).map(|at| at as f32 / SECOND as f32).map(move |time| {
+            let note = |pitch: f32| {
+                (1..=partials).map(f32::from).map(|k| (TAU * pitch * k * time).sin() / k).sum::<f32>()
+            };
+            0.05 * (100.0 * time).min(1.0) * (-decay * time).exp() * pitches.map(note).iter().sum::<f32>()
+        })
+    };
+    (0..CLIP / 2 / length).flat_map(chord).collect()
+}
+
 fn clips(arguments: &Arguments) -> Result<Vec<Clip>> {
     let (speech, music, noise) = (read(&arguments.speech)?, read(&arguments.music)?, read(&arguments.noise)?);
     let talk: Vec<_> = arguments.talk.iter().map(read).collect::<Result<Vec<_>>>()?.concat();
@@ -109,6 +126,7 @@ fn clips(arguments: &Arguments) -> Result<Vec<Clip>> {
         made.push(("talk", Speech, number, clip));
     }
     for (number, clip) in music.iter().enumerate() {
+        made.push(("synthetic music", Music, number, chords(number)));
         made.push(("music", Music, number, clip.clone()));
         made.extend(
             [0.8, 0.9, 1.12, 1.25].map(|speed| ("music, at other speeds", Music, number, sped(clip, speed))),

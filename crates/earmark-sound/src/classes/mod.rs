@@ -6,12 +6,15 @@ mod model;
 mod sorter;
 mod svm;
 
-use earmark_audio::Span;
+use earmark_audio::{Length, Span};
 use serde::{Deserialize, Serialize};
 
-use crate::Repeats;
+use crate::{Repeats, merged};
 pub use model::{ClassModel, Labelled};
 pub use sorter::{Second, Sorter};
+
+/// No shorter piece is cut off a segment.
+const SLIVER: Length = Length::from_millis(400);
 
 /// A kind of sound.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,10 +49,18 @@ impl Segment {
         let mut segments = Vec::new();
         for &(whole, class) in classes {
             let first = repeats.partition_point(|repeat| repeat.end <= whole.start);
-            let within = repeats[first..]
-                .iter()
-                .take_while(|repeat| repeat.start < whole.end)
-                .map(|repeat| repeat.within(whole));
+            let within =
+                repeats[first..].iter().take_while(|repeat| repeat.start < whole.end).map(|repeat| {
+                    let [from_start, to_end] =
+                        [repeat.start.distance(whole.start), repeat.end.distance(whole.end)]
+                            .map(|gap| gap < SLIVER);
+                    Span::new(
+                        if from_start { whole.start } else { repeat.start },
+                        if to_end { whole.end } else { repeat.end },
+                    )
+                    .within(whole)
+                });
+            let within = merged(within.filter(|part| part.length() >= SLIVER).collect()).into_iter();
             let edges: Vec<_> = [whole.start]
                 .into_iter()
                 .chain(within.flat_map(|it| [it.start, it.end]))

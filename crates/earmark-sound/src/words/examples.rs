@@ -9,7 +9,7 @@ use crate::numbers::dot;
 
 /// In dB: the least that the loudest frame may be of full scale, and above the quietest tenth.
 const FAINTEST: f32 = -60.0;
-const LEAST_RANGE: f32 = 6.0;
+const LEAST_RANGE: f32 = 4.0;
 /// Speech is within this many dB of the loudest frame, and this many above the quietest tenth.
 const SPEECH: (f32, f32) = (38.0, 5.0);
 /// In frames: a pause that a stray sound beyond it does not bridge, and what is kept on each side.
@@ -32,15 +32,15 @@ pub fn trim(samples: &[f32]) -> Result<&[f32], String> {
         Some(&top) if top > FAINTEST => (sorted[sorted.len() / 10], top),
         _ => return Err("it is silent".to_owned()),
     };
+    if levels.len() >= SHORTEST && top - floor < LEAST_RANGE {
+        return Err("it is a steady sound, and not speech".to_owned());
+    }
     if levels.len() <= TIGHT {
         return Some(samples)
             .filter(|_| levels.len() >= SHORTEST)
             .ok_or("it is too short: under 0.15 s".to_owned());
     }
-    if top - floor < LEAST_RANGE {
-        return Err("it is a steady sound, and not speech".to_owned());
-    }
-    let least = (top - SPEECH.0).max(floor + SPEECH.1);
+    let least = (top - SPEECH.0).max(floor + SPEECH.1).min(top - 1.0);
     let loud: Vec<_> = (0..levels.len()).filter(|&frame| levels[frame] > least).collect();
     // A click or a breath, well apart and well below the rest, is not a part of it.
     let is_speech = |run: &&[usize]| {

@@ -87,6 +87,9 @@ pub struct Search {
     pub sought: Sought,
     #[command(flatten)]
     pub acoustic: Acoustic,
+    /// With hmm, search music and noise too
+    #[arg(long, requires = "method")]
+    pub hear_music: bool,
 }
 
 #[derive(Args)]

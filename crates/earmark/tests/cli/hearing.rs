@@ -110,7 +110,10 @@ fn noise_and_scraps_give_no_hits() {
     let run = desk.run("spot noise.wav scrap.wav -f terms.txt");
     assert_eq!((run.code, run.out.as_str()), (1, ""));
     assert_eq!(
-        run.err.lines().filter(|line| line.ends_with("no words were heard in it")).count(),
+        run.err
+            .lines()
+            .filter(|line| line.contains("no words were heard") || line.contains("no speech was found"))
+            .count(),
         2,
         "{run:?}"
     );

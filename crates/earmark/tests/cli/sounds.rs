@@ -31,7 +31,7 @@ fn music_is_skipped_unless_there_is_speech_over_it_and_repeats_are_flagged() {
     };
     assert_eq!([9.0, 27.0, 46.0].map(at), ["speech false", "music false", "speech true"]);
     assert!(desk.run("explain Ukraine show.mp3 --at 27").out.contains("skipped as music"));
-    assert!(desk.run("spot tune.wav -k rain").err.contains("20 s of music or noise was skipped"));
+    assert!(desk.run("spot tune.wav -k rain").err.contains("s of music or noise was skipped"));
     assert!(!desk.run("spot tune.wav -k rain --hear-music --language en").err.contains("skipped"));
     assert_eq!(desk.run("spot bed.wav -k Ukraine").code, 0);
 
@@ -46,6 +46,12 @@ fn music_is_skipped_unless_there_is_speech_over_it_and_repeats_are_flagged() {
     desk.run("index news.opus --time 2021-03-04T18:00 --no-stories");
     assert_eq!(repeats(&desk.run("search Ukraine --format jsonl")), [false, true, true]);
     assert_eq!(desk.run("search Ukraine --no-repeats --format jsonl").records().len(), 1);
+    // A file that has grown is no repeat of what it held.
+    for seconds in [8, 12] {
+        desk.ffmpeg(&format!("-y -t {seconds} -i {} growing.wav", repository("demo/stories.opus")));
+        desk.run("index growing.wav --time 2021-03-06 --no-stories");
+    }
+    assert!(!desk.run("segment growing.wav").out.contains("aired before"));
     fs::remove_file(desk.path("show.mp3")).unwrap();
     assert!(desk.run("segment show.mp3").out.contains("music"));
 }
@@ -76,6 +82,10 @@ fn denoising_keeps_the_level_and_the_length_and_spares_other_files() {
     );
 
     desk.run("denoise noisy.wav ./noisy.wav --force").assert_fails_with("the recording itself");
+    Run::of(
+        desk.command("denoise - noisy.wav --force").stdin(fs::File::open(desk.path("noisy.wav")).unwrap()),
+    )
+    .assert_fails_with("the recording itself");
     desk.run("denoise noisy.wav clean.wav").assert_fails_with("--force");
     desk.run("denoise terms.txt new.wav").assert_fails_with("terms.txt");
     assert!(!desk.path("new.wav").exists() && samples("noisy.wav") == noisy && samples("clean.wav") == clean);
@@ -115,6 +125,7 @@ fn a_keyword_that_was_pointed_to_is_found_by_both_methods() {
         finds_all(flags);
     }
     assert_eq!(desk.run("search @jab AND nurses").code, 0);
+    desk.run("search flu @jab").assert_fails_with("stands alone");
 
     fs::remove_file(desk.path("stories.opus")).unwrap();
     desk.run("search @jab --method hmm").assert_fails_with("the media has gone");

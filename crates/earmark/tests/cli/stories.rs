@@ -107,7 +107,7 @@ fn a_model_is_trained_scored_and_listed_and_refuses_another_language() {
     desk.run("topics eval desk.csv --topic-model desk.topics --method meaning")
         .assert_fails_with("--method keywords");
 
-    fs::write(desk.path("ko.csv"), "topic,text\nmoney,부동산\nsport,경기장\n").unwrap();
+    fs::write(desk.path("ko.csv"), "topic,text\nmoney,금융 경제 은행 환율 증권 물가 성장 중앙 경영\nsport,경기장 감독 선발 결승 운동 공격\n").unwrap();
     desk.run("topics eval ko.csv --topic-model desk.topics").assert_fails_with("is for English, not Korean");
     assert_eq!(desk.run("topics train ko.csv -o ko.topics --method keywords").code, 0);
     let (_, before) = (desk.run("index news.opus --language en"), desk.run("stories").out);
