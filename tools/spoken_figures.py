@@ -25,7 +25,7 @@ import numpy as np
 
 from sound_figures import RATE, decode, mix, write
 
-TOLERANCE, HELD_OUT, LOWEST = 0.5, 40, "0.02"
+TOLERANCE, HELD_OUT, LOWEST = 0.5, 40, "0.1"
 SYSTEMS = {
     "HMM alone": "--verify none --hear-music",
     "HMM, by difference": "--verify none --hear-music --confidence difference",

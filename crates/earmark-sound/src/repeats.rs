@@ -22,7 +22,7 @@ const MISS: f32 = -1.0;
 /// An alignment is followed until its score has fallen this far.
 const DROP: f32 = 12.0;
 /// Of the peaks in a repeat. New speech over an old bed of music shares fewer.
-const LEAST_MATCHED: f32 = 0.65;
+const LEAST_MATCHED: f32 = 0.56;
 const LEAST_SCORE: f32 = 12.0;
 /// In frames: 5 s.
 const SHORTEST: u32 = 250;

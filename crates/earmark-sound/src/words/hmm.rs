@@ -15,6 +15,9 @@ const MIXTURES: (usize, usize) = (12, 4);
 /// Added to each frame of a keyword's path, so that one that fits less well than garbage is not hurried through.
 const BONUS: f32 = 1.5;
 
+/// In nats. A path that has lost this much is dropped, which spares most states at most frames.
+const BEAM: f32 = 60.0;
+
 pub(super) struct Hmm(Vec<Mixture>);
 
 /// The best path through a keyword that ends at some frame.
@@ -85,7 +88,12 @@ impl Hmm {
                 let from = state.checked_sub(1).map_or((0.0, at), |before| tokens[before]);
                 let is_stale = at - tokens[state].1 > SLOWEST * (state + 3);
                 let (gain, start) = if is_stale || from.0 > tokens[state].0 { from } else { tokens[state] };
-                tokens[state] = (gain + self.0[state].log_likelihood(frame) - filler + BONUS, start);
+                let step = if gain > -BEAM {
+                    self.0[state].log_likelihood(frame) - filler + BONUS
+                } else {
+                    f32::NEG_INFINITY
+                };
+                tokens[state] = (gain + step, start);
             }
             let (gain, start) = tokens[tokens.len() - 1];
             let gain = gain / (at + 1 - start) as f32 - BONUS;

@@ -28,7 +28,7 @@ const N_BEST: usize = 3;
 const STRETCH: usize = 6000;
 const OVERLAP: usize = 900;
 /// In nats for each frame. A path that fits this much worse than the filler is no detection.
-const LEAST_GAIN: f32 = -2.5;
+const LEAST_GAIN: f32 = -2.0;
 
 /// Examples are learnt as they are, and as longer and shorter throats would say them.
 const WARPS: [f32; 5] = [1.0, 0.86, 0.93, 1.07, 1.14];
