@@ -69,7 +69,7 @@ def judged(folder: Path, hits: list[Any]) -> tuple[list[tuple[Any, bool]], int]:
 def figures(folder: Path, hits: list[Any]) -> str:
     """Equal error rate, the false share at 68.5% recall, and recall and precision at the default threshold."""
     counted, spoken = judged(folder, hits)
-    right = np.cumsum([is_right for _, is_right in counted] or [0])
+    right = np.cumsum([is_right for _, is_right in counted] or [False])
     missed, false = 1 - right / spoken, 1 - right / np.arange(1, len(right) + 1)
     accepted = max(0, sum(hit["score"] >= 0.35 for hit, _ in counted) - 1)
     at_recall = f"{false[missed <= 0.315][0]:.3f}" if missed[-1] <= 0.315 else ""

@@ -41,6 +41,7 @@ impl Feed {
 }
 
 /// What to do with one source.
+#[expect(clippy::large_enum_variant, reason = "there is one for each source in hand")]
 pub(crate) enum Job {
     /// With its media, if it is being indexed.
     Hear(Source, Option<Media>),

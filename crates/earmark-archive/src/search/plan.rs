@@ -41,6 +41,9 @@ pub(super) enum Work {
 /// Hits, each with its query's place in [`Plan::queries`]; and why there may be more.
 pub(super) type Findings = (Vec<(usize, Hit)>, Option<Error>);
 
+/// Boxed, since there is a place for every recording and few are filled.
+type Stories = Box<Result<Vec<Story>, Error>>;
+
 pub(super) struct Plan {
     archive: Archive,
     pub index: Arc<Index>,
@@ -51,7 +54,7 @@ pub(super) struct Plan {
     whole: OnceLock<WholeReading>,
     within: Within,
     /// For each recording of the listing, read when they are first needed.
-    stories: Vec<OnceLock<Box<Result<Vec<Story>, Error>>>>,
+    stories: Vec<OnceLock<Stories>>,
 }
 
 enum Failure {

@@ -22,13 +22,15 @@ const ENOUGH_HELD_OUT: usize = 1000;
 /// For cosines with descriptions. Fitted on news in English and Korean.
 const DESCRIPTION_SHARPNESS: f32 = 12.0;
 
+/// A text's topic, and how often it has each feature.
+type Counted = (usize, Vec<(u32, f32)>);
+
 /// Training texts, reduced to what is needed of them.
 #[derive(Default)]
 pub(crate) struct Examples {
     /// Each feature's number, and how many texts hold it.
     features: FxHashMap<Box<str>, (u32, u32)>,
-    /// For each text, its topic, and how often it has each feature.
-    texts: Vec<(usize, Vec<(u32, f32)>)>,
+    texts: Vec<Counted>,
     /// The start of each. They are encoded last, so that a fault in the texts is found before that slow work.
     pub starts: Vec<Box<str>>,
 }
@@ -61,7 +63,7 @@ impl Examples {
         (0..).zip(&kept).for_each(|(place, (_, (number, _)))| places[*number as usize] = Some(place));
         let features = kept.into_iter().map(|(feature, (_, holders))| (feature, holders)).collect();
         let (vocabulary, centre) = (Vocabulary { features, texts: texts.len() as u32 }, mean(&meanings));
-        let point = |((topic, counts), meaning): ((usize, Vec<(u32, f32)>), Vec<f32>)| {
+        let point = |((topic, counts), meaning): (Counted, Vec<f32>)| {
             let counts =
                 counts.into_iter().filter_map(|(number, count)| Some((places[number as usize]?, count)));
             (vocabulary.point(counts, &centre, &meaning), topic)
