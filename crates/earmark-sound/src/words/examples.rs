@@ -40,7 +40,7 @@ pub fn trim(samples: &[f32]) -> Result<&[f32], String> {
             .filter(|_| levels.len() >= SHORTEST)
             .ok_or("it is too short: under 0.15 s".to_owned());
     }
-    let least = (top - SPEECH.0).max(floor + SPEECH.1).min(top - 1.0);
+    let least = (top - SPEECH.0).max(floor + SPEECH.1).min(top - 8.0);
     let loud: Vec<_> = (0..levels.len()).filter(|&frame| levels[frame] > least).collect();
     // A click or a breath, well apart and well below the rest, is not a part of it.
     let is_speech = |run: &&[usize]| {
