@@ -64,7 +64,7 @@ impl Default for MatchOptions {
 
 impl MatchOptions {
     /// The weights of a constant, of the confidence times its seconds, and of DTW's measure in a score's log odds.
-    /// `tools/spoken_figures.py` fits them.
+    /// They are rounded from fits like those that `tools/spoken_figures.py` prints.
     fn weights(self) -> [f32; 3] {
         let [constant, confidence, verification] = match self.verification {
             None => [-2.1, 1.0, 0.0],

@@ -206,7 +206,7 @@ pub struct Listening {
     /// Listen to music and noise too, and so find sung words
     #[arg(long)]
     pub hear_music: bool,
-    /// Reduce steady noise first; this seldom helps the recognisers
+    /// Reduce steady noise first
     #[arg(long)]
     pub denoise: bool,
     #[command(flatten)]
