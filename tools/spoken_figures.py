@@ -1,10 +1,10 @@
 """Measures keywords that are taught by voice, and prints the tables of docs/figures.md.
 
-    pip install numpy
+    pip install matplotlib numpy
     python tools/spoken_figures.py paper SET NOISE OUT [VOICE]
     python tools/spoken_figures.py counts CLIPS OUT
 
-`paper` runs the experiments of Oh, Park and Park, and writes DET and ROC plots to OUT. SET is laid out as
+`paper` runs the experiments of Oh, Park and Park, and writes the hits, det.svg and roc.svg to OUT. SET is laid out as
 `earmark eval` reads it, with the terms @WORD, and has examples/WORD/*.wav. NOISE is a folder of noises. VOICE
 is laid out like examples/, in a voice from outside the news; by default eSpeak NG speaks it, which is synthetic.
 
@@ -19,8 +19,10 @@ import subprocess
 import sys
 from collections import defaultdict
 from pathlib import Path
+from statistics import NormalDist
 from typing import Any
 
+import matplotlib.pyplot as plt
 import numpy as np
 
 from sound_figures import RATE, decode, mix, write
@@ -66,11 +68,46 @@ def judged(folder: Path, hits: list[Any]) -> tuple[list[tuple[Any, bool]], int]:
     return counted, spoken
 
 
-def figures(folder: Path, hits: list[Any]) -> str:
-    """Equal error rate, the false share at 68.5% recall, and recall and precision at the default threshold."""
+def errors(folder: Path, hits: list[Any]) -> tuple[Any, Any]:
+    """The share of words that are missed, and of hits that are false, as the threshold falls past each hit."""
     counted, spoken = judged(folder, hits)
     right = np.cumsum([is_right for _, is_right in counted] or [False])
-    missed, false = 1 - right / spoken, 1 - right / np.arange(1, len(right) + 1)
+    return 1 - right / spoken, 1 - right / np.arange(1, len(right) + 1)
+
+
+def plot(curves: dict[tuple[str, str], tuple[Any, Any]], out: Path) -> None:
+    """Draws the `errors` of each system, with clean and noisy audio side by side."""
+    probit, ticks = (
+        np.vectorize(lambda share: NormalDist().inv_cdf(np.clip(share, 0.001, 0.999))),
+        np.array([2, 5, 10, 20, 40, 60, 80, 95]),
+    )
+    names = list(dict.fromkeys(name for _, name in curves))
+    plt.rcParams["svg.fonttype"] = "none"
+    for kind in "det", "roc":
+        figure, pair = plt.subplots(1, 2, figsize=(11, 4), sharex=True, sharey=True, layout="constrained")
+        for axes, audio in zip(pair, ("clean", "noisy")):
+            for (_, name), (missed, false) in (item for item in curves.items() if item[0][0] == audio):
+                # At each recall, the least false share that it or a higher one has.
+                false = np.minimum.accumulate(false[::-1])[::-1]
+                x, y = (probit(false), probit(missed)) if kind == "det" else (100 * false, 100 - 100 * missed)
+                axes.plot(
+                    x, y, color=f"C{names.index(name)}", linewidth=1, label=name if audio == "clean" else None
+                )
+            axes.set(title=audio.capitalize(), xlabel="False share of accepted hits (%)")
+            axes.grid(alpha=0.3)
+        pair[0].set_ylabel("Missed (%)" if kind == "det" else "Detected (%)")
+        if kind == "det":
+            places, limits = probit(ticks / 100), probit([0.01, 0.97])
+            pair[0].set(
+                xticks=places, yticks=places, xticklabels=ticks, yticklabels=ticks, xlim=limits, ylim=limits
+            )
+        figure.legend(loc="outside right center", frameon=False)
+        figure.savefig(out / f"{kind}.svg", metadata={"Date": None})
+
+
+def figures(folder: Path, hits: list[Any]) -> str:
+    """Equal error rate, the false share at 68.5% recall, and recall and precision at the default threshold."""
+    (counted, _), (missed, false) = judged(folder, hits), errors(folder, hits)
     accepted = max(0, sum(hit["score"] >= 0.35 for hit, _ in counted) - 1)
     at_recall = f"{false[missed <= 0.315][0]:.3f}" if missed[-1] <= 0.315 else ""
     return f"{np.maximum(missed, false).min():.3f} | {at_recall} | {1 - missed[accepted]:.3f} | {1 - false[accepted]:.3f}"
@@ -120,18 +157,18 @@ def paper(folder: Path, noise: Path, out: Path, voice: Path | None) -> None:
         ("clean", "both", "DTW, with an outside voice too", ""),
         ("clean", "outside", "DTW, with an outside voice alone", ""),
     ]
+    curves = {}
     for number, (audio, archive, name, flags) in enumerate(runs):
         source = folder / "audio" if audio == "clean" else out / "noisy"
         search = ["spot", source, "-f", folder / "terms.txt", "--method", "hmm", "--min-score", LOWEST]
         hits = earmark(out / archive, *search, *flags.split())
-        stem = out / f"{number:02}-{audio}"
-        stem.with_suffix(".jsonl").write_text("".join(json.dumps(hit) + "\n" for hit in hits))
-        plots = ["--det", f"{stem}-det.svg", "--roc", f"{stem}-roc.svg", "--min-score", "0.35"]
-        earmark(out / archive, "eval", stem.with_suffix(".jsonl"), "--reference", folder, *plots)
+        (out / f"{number:02}-{audio}.jsonl").write_text("".join(json.dumps(hit) + "\n" for hit in hits))
+        curves[audio, name] = errors(folder, hits)
         print(
             f"| {audio} | {name} | {figures(folder, hits)} | {weights(folder, hits) if hits else ''} |",
             flush=True,
         )
+    plot(curves, out)
 
 
 def counts(clips: Path, out: Path) -> None:

@@ -7,6 +7,7 @@ mkdir -p "$out/audio"
 awk -F'\t' -v n="$every" 'NR == 1 || $2 < 60 || count++ % n == 1' "$set/recordings.tsv" >"$out/recordings.tsv"
 cp "$set"/terms.* "$out"
 for table in occurrences:2 utterances:1; do
+    [ -f "$set/${table%:*}.tsv" ] || continue
     awk -F'\t' -v column="${table#*:}" 'NR == FNR { kept[$1]; next } FNR == 1 || $column in kept' \
         "$out/recordings.tsv" "$set/${table%:*}.tsv" >"$out/${table%:*}.tsv"
 done

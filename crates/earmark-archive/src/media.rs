@@ -184,6 +184,12 @@ impl Archive {
         }
     }
 
+    /// As [`Archive::media`], but `named` itself if that holds `recording`.
+    pub fn media_named(&self, named: &Source, recording: &Archived) -> Result<Source, Error> {
+        let is_here = recording.sha256.as_ref().is_some_and(|sha256| self.holds(named, sha256));
+        if is_here { Ok(named.clone()) } else { self.media(recording) }
+    }
+
     pub(crate) fn holds(&self, source: &Source, sha256: &str) -> bool {
         self.examine(source).is_ok_and(|media| media.sha256() == Some(sha256))
     }

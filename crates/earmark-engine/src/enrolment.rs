@@ -64,8 +64,8 @@ impl Saying {
             return Err(refuse("its end must come after its start, by at most 30 s"));
         }
         let archived = archive.recall(&self.source, None)?;
-        let source = match archived.as_ref().filter(|_| !self.source.is_regular_file()) {
-            Some(archived) => archive.media(archived)?,
+        let source = match &archived {
+            Some(archived) => archive.media_named(&self.source, archived)?,
             None => self.source.clone(),
         };
         let track = archived.as_ref().and_then(|it| NonZeroUsize::new(it.track)).unwrap_or(NonZeroUsize::MIN);

@@ -109,12 +109,7 @@ fn noise_and_scraps_give_no_hits() {
     desk.ffmpeg("-f lavfi -i anoisesrc=d=8:c=pink:seed=1 noise.wav -t 0.004 scrap.wav");
     let run = desk.run("spot noise.wav scrap.wav -f terms.txt");
     assert_eq!((run.code, run.out.as_str()), (1, ""));
-    assert_eq!(
-        run.err
-            .lines()
-            .filter(|line| line.contains("no words were heard") || line.contains("no speech was found"))
-            .count(),
-        2,
-        "{run:?}"
-    );
+    for note in ["noise.wav: no speech was found", "scrap.wav: no words were heard"] {
+        assert!(run.err.contains(note), "{run:?}");
+    }
 }
