@@ -31,6 +31,8 @@ pub struct Archived {
     pub aired: Option<Aired>,
     /// Whether its file now holds something else. It is then kept, but searched only on request.
     pub is_superseded: bool,
+    /// Whether `watch` recorded it, so that its media is in the archive.
+    pub is_tape: bool,
     /// A line in each for every pair of language and model.
     pub(crate) models: String,
     pub(crate) languages: String,
@@ -70,6 +72,11 @@ impl Archived {
     /// Whether what is said in `span` has aired before.
     pub fn is_repeat(&self, span: Span) -> bool {
         self.repeats().iter().any(|repeat| repeat.holds(span.middle()))
+    }
+
+    /// Whether it is a tape that has not yet been heard to its end.
+    pub fn is_growing(&self) -> bool {
+        self.is_tape && self.is_interrupted
     }
 
     /// From its start to where listening ended.

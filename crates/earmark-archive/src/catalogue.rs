@@ -24,7 +24,7 @@ const TABLES: &str = "
     CREATE TABLE recordings (
         number INTEGER PRIMARY KEY AUTOINCREMENT,
         id TEXT NOT NULL UNIQUE,
-        location BLOB NOT NULL,      -- an absolute path, a URL or -
+        location BLOB NOT NULL,      -- an absolute path, a tape's path within the archive, a URL or -
         sha256 TEXT,
         size INTEGER,                -- of the file, in bytes
         track INTEGER NOT NULL,
@@ -63,6 +63,44 @@ const TABLES: &str = "
         topics TEXT NOT NULL,        -- a line for each topic that its stories have
         stories TEXT NOT NULL        -- JSON
     ) STRICT;
+    -- What `watch` has recorded. Each becomes the recording that has its id. Times are as `aired`.
+    CREATE TABLE tapes (
+        id TEXT PRIMARY KEY,
+        location TEXT NOT NULL,      -- within the archive
+        station TEXT NOT NULL,
+        zone TEXT NOT NULL,
+        start INTEGER NOT NULL,
+        end INTEGER NOT NULL,
+        is_heard INTEGER NOT NULL DEFAULT 0,
+        has_audio INTEGER NOT NULL DEFAULT 1,
+        is_held INTEGER NOT NULL DEFAULT 0
+    ) STRICT;
+    CREATE INDEX unheard_tapes ON tapes (start) WHERE NOT is_heard;
+    CREATE INDEX tapes_by_station ON tapes (station, has_audio, end);
+    -- Each station that has been watched, and until when.
+    CREATE TABLE stations (station TEXT PRIMARY KEY, zone TEXT NOT NULL, until INTEGER NOT NULL) STRICT;
+    CREATE TABLE outages (
+        station TEXT NOT NULL,
+        start INTEGER NOT NULL,
+        cause TEXT NOT NULL,
+        end INTEGER NOT NULL,
+        detail TEXT NOT NULL,
+        PRIMARY KEY (station, start, cause)
+    ) STRICT, WITHOUT ROWID;
+    CREATE TABLE alerts (
+        id TEXT PRIMARY KEY,
+        subject TEXT NOT NULL,       -- equal for alerts that could be duplicates
+        station TEXT,
+        tape TEXT,
+        start INTEGER NOT NULL,
+        end INTEGER NOT NULL,
+        words TEXT NOT NULL,
+        line TEXT NOT NULL           -- JSON, as it is sent
+    ) STRICT;
+    CREATE INDEX alerts_by_start ON alerts (start);
+    CREATE INDEX alerts_by_tape ON alerts (tape);
+    -- Those that have yet to reach a recipient.
+    CREATE TABLE undelivered (alert TEXT, recipient TEXT, PRIMARY KEY (alert, recipient)) STRICT, WITHOUT ROWID;
     -- Lattices that are no longer wanted, but that a search may still be reading.
     CREATE TABLE trash (lattice INTEGER PRIMARY KEY) STRICT;
 ";
@@ -192,24 +230,37 @@ pub(crate) fn select(
     condition: &str,
     values: impl Params,
 ) -> rusqlite::Result<Vec<Archived>> {
+    let root = root_of(connection);
     connection
         .prepare_cached(&format!("{SELECT} WHERE {condition} ORDER BY number"))?
-        .query_map(values, read)?
+        .query_map(values, |row| read(row, root))?
         .collect()
 }
 
 pub(crate) fn by_id(connection: &Connection, id: &str) -> rusqlite::Result<Option<Archived>> {
-    connection.prepare_cached(&format!("{SELECT} WHERE id = ?"))?.query_row([id], read).optional()
+    connection
+        .prepare_cached(&format!("{SELECT} WHERE id = ?"))?
+        .query_row([id], |row| read(row, root_of(connection)))
+        .optional()
 }
 
-fn read(row: &rusqlite::Row) -> rusqlite::Result<Archived> {
+fn root_of(connection: &Connection) -> &Path {
+    connection.path().and_then(|file| Path::new(file).parent()).unwrap_or(Path::new(""))
+}
+
+fn read(row: &rusqlite::Row, root: &Path) -> rusqlite::Result<Archived> {
     let gaps = row.get_ref(9)?.as_str_or_null()?.map(serde_json::from_str).transpose();
     let aired = row.get::<_, Option<i64>>(13)?.zip(row.get_ref(14)?.as_str_or_null()?);
     let has_clock = row.get(15)?;
+    let (source, is_tape) = match source_at(row.get_ref(2)?.as_blob()?) {
+        Source::File(path) if path.is_relative() => (Source::File(root.join(path)), true),
+        other => (other, false),
+    };
     Ok(Archived {
         number: row.get(0)?,
         id: row.get(1)?,
-        source: source_at(row.get_ref(2)?.as_blob()?),
+        source,
+        is_tape,
         sha256: row.get(3)?,
         track: row.get::<_, u32>(4)? as usize,
         lattice: row.get::<_, i64>(5)?.cast_unsigned(),

@@ -19,13 +19,16 @@ pub(crate) enum Lock {
     Writing,
     /// Held by whoever is changing the index.
     Indexing,
+    /// Held by the one `watch` that records. Only that makes its file.
+    Watching,
 }
 
 impl Lock {
     pub const ALL: [Self; 3] = [Self::Reading, Self::Writing, Self::Indexing];
 
     pub fn open(self, root: &Path) -> io::Result<File> {
-        let path = root.join(["reading.lock", "writing.lock", "indexing.lock"][self as usize]);
+        let path =
+            root.join(["reading.lock", "writing.lock", "indexing.lock", "watching.lock"][self as usize]);
         File::options().read(true).append(true).create(true).open(&path).or_else(|_| File::open(&path))
     }
 

@@ -9,7 +9,7 @@ use rusqlite::Connection;
 
 use crate::catalogue::{self, location_of};
 use crate::media::{id_from, located};
-use crate::{Archive, Archived, Error};
+use crate::{Archive, Archived, Error, tapes};
 
 impl Archive {
     /// The recordings that `name` stands for: an id or its start, a URL, a path, or a folder that
@@ -26,8 +26,11 @@ impl Archive {
                 let path =
                     if path.is_dir() { path.canonicalize().unwrap_or(located(path)) } else { located(path) };
                 let below = "location > ?1 AND location < unhex(hex(?1) || 'ffff')";
-                let mut found = select("location = ?", &location_of(&Source::File(path.clone())))?;
-                found.extend(select(below, &location_of(&Source::File(path.join(""))))?);
+                let mut found = Vec::new();
+                for path in self.within(&path).into_iter().chain([path]) {
+                    found.extend(select("location = ?", &location_of(&Source::File(path.clone())))?);
+                    found.extend(select(below, &location_of(&Source::File(path.join(""))))?);
+                }
                 found
             }
             _ => select("location = ?", &location_of(&source))?,
@@ -55,9 +58,11 @@ impl Archive {
     }
 
     /// Forgets `recordings`, and deletes what was heard in them. Their media is never touched.
+    /// It is an error if one is [held](Archive::hold).
     pub fn remove(&self, recordings: &[Arc<Archived>]) -> Result<(), Error> {
         self.write(|connection| {
             for recording in recordings {
+                tapes::forget(connection, &recording.id)?;
                 catalogue::trash_lattice_of(connection, &recording.id)?;
                 connection.execute("DELETE FROM recordings WHERE id = ?", [&recording.id])?;
                 if let Some(sha256) = &recording.sha256 {

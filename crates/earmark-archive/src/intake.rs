@@ -226,8 +226,9 @@ impl Archive {
     }
 
     /// Whether the hearing of `recording` was not interrupted, and its lattice is sound. This reads that.
+    /// A tape is complete as far as it goes.
     pub fn is_complete(&self, recording: &Archived) -> bool {
-        !recording.is_interrupted && self.verify(recording).is_ok()
+        (recording.is_tape || !recording.is_interrupted) && self.verify(recording).is_ok()
     }
 
     /// Starts a recording.

@@ -18,7 +18,7 @@ const ID_LENGTH: usize = 16;
 /// A source, and what it held when it was examined.
 #[derive(Clone, Debug)]
 pub struct Media {
-    /// A file has an absolute path here.
+    /// A file has an absolute path here; a tape has its path within the archive.
     pub(crate) source: Source,
     /// Only an ordinary file has one.
     pub(crate) content: Option<Content>,
@@ -64,7 +64,9 @@ impl Media {
     pub fn id(&self, track: usize) -> Option<String> {
         match (&self.content, &self.source) {
             (Some(content), _) => Some(id_from(&content.sha256, track)),
-            (None, Source::Url(_)) => Some(id_from(&sha256_of(&location_of(&self.source)[..]).ok()?, track)),
+            (None, Source::Url(_) | Source::File(_)) => {
+                Some(id_from(&sha256_of(&location_of(&self.source)[..]).ok()?, track))
+            }
             _ => None,
         }
     }
@@ -124,6 +126,10 @@ fn recalled(connection: &Connection, source: &Source, stamp: &str) -> rusqlite::
 impl Archive {
     /// As [`Media::examine`], but a file that has not changed since it was indexed is not read.
     pub fn examine(&self, source: &Source) -> Result<Media, Error> {
+        if self.tape_at(source).is_some() {
+            let problem = "`earmark watch` recorded it into this archive, and it is not indexed twice";
+            return Err(Error::new(ErrorKind::Media, format!("{source}: {problem}")));
+        }
         Media::examine_with(source, |source, stamp| {
             self.read(|connection| recalled(connection, source, stamp))
         })
@@ -142,6 +148,9 @@ impl Archive {
     /// the path of one that has gone, or an id. What a URL holds may have changed, so it is never one.
     pub fn recall(&self, source: &Source, track: Option<usize>) -> Result<Option<Archived>, Error> {
         let Source::File(path) = source else { return Ok(None) };
+        if let Some(tape) = self.tape_at(source) {
+            return self.recording(&tape);
+        }
         let Ok(file) = path.metadata() else {
             let (condition, location) =
                 ("location = ? AND NOT is_superseded", location_of(&Source::File(located(path))));
@@ -170,6 +179,10 @@ impl Archive {
         let sha256 = match (&recording.sha256, &recording.source) {
             (Some(sha256), _) => sha256,
             (None, Source::Url(_)) => return Ok(recording.source.clone()),
+            (None, Source::File(path)) if path.is_file() => return Ok(recording.source.clone()),
+            (None, Source::File(_)) => {
+                return refuse("its audio has been deleted, or there was no room to keep it");
+            }
             _ => return refuse("it was indexed from a pipe, so its media was not kept"),
         };
         if self.holds(&recording.source, sha256) {

@@ -48,7 +48,20 @@ impl Archive {
         archive.read(|connection| {
             if current.exists() && connection.execute("ATTACH ? AS old", [current.to_string_lossy()]).is_ok()
             {
-                for table in ["recordings", "files", "aliases", "unheard", "trash", "stories", "voices"] {
+                for table in [
+                    "recordings",
+                    "files",
+                    "aliases",
+                    "unheard",
+                    "trash",
+                    "stories",
+                    "voices",
+                    "tapes",
+                    "stations",
+                    "outages",
+                    "alerts",
+                    "undelivered",
+                ] {
                     let _ = connection.execute(
                         &format!("INSERT OR IGNORE INTO main.{table} SELECT * FROM old.{table}"),
                         [],

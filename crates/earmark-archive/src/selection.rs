@@ -6,7 +6,7 @@ use earmark_audio::{Length, Span, Time};
 use jiff::tz::TimeZone;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::{Archive, Archived, Error, Moment};
+use crate::{Archive, Archived, Error, Moment, Outage};
 
 /// Which recordings to use. Start from [`Default`], which is all of them, and set the fields that matter.
 #[derive(Clone, Debug, Default)]
@@ -46,6 +46,8 @@ pub struct Scope {
     pub languages: BTreeMap<String, usize>,
     /// The stations that it names and no recording has.
     pub unknown_stations: Vec<String>,
+    /// When a station that is watched was not listened to.
+    pub outages: Vec<Outage>,
     /// Every station in the archive.
     pub stations: BTreeSet<String>,
 }
@@ -55,7 +57,8 @@ pub(crate) fn station_key(name: &str) -> impl Iterator<Item = char> {
     name.trim().nfkc().flat_map(char::to_lowercase)
 }
 
-fn is_same_station(a: &str, b: &str) -> bool {
+/// Whether two names are one station's.
+pub fn is_same_station(a: &str, b: &str) -> bool {
     station_key(a).eq(station_key(b))
 }
 
@@ -81,8 +84,7 @@ impl Selection {
         }
         let aired = recording.aired.as_ref()?;
         let zone = self.timezone.as_ref().filter(|_| aired.has_clock).unwrap_or(aired.start.time_zone());
-        let since = self.since.map_or(i64::MIN, |since| since.start(zone).as_millisecond());
-        let until = self.until.map_or(i64::MAX, |until| until.end(zone).as_millisecond());
+        let (since, until) = self.period(zone);
         if !aired.has_clock {
             let day_end = Moment::Day(aired.start.date()).end(zone).as_millisecond();
             return (since < day_end && aired.millis() < until).then_some(Span::ALL);
@@ -93,18 +95,29 @@ impl Selection {
             .filter(|span| span.start < span.end && span.overlaps(recording.span()))
     }
 
+    /// Its start and end when read in `zone`, in milliseconds since the Unix epoch.
+    pub(crate) fn period(&self, zone: &TimeZone) -> (i64, i64) {
+        (
+            self.since.map_or(i64::MIN, |since| since.start(zone).as_millisecond()),
+            self.until.map_or(i64::MAX, |until| until.end(zone).as_millisecond()),
+        )
+    }
+
+    pub(crate) fn has_station(&self, station: Option<&str>) -> bool {
+        let is_ours = |chosen: &String| station.is_some_and(|station| is_same_station(station, chosen));
+        self.stations.is_empty() || self.stations.iter().any(is_ours)
+    }
+
     fn has_apart_from_time(&self, recording: &Archived) -> bool {
-        let is_ours =
-            |station: &String| recording.station.as_ref().is_some_and(|ours| is_same_station(ours, station));
-        (self.superseded || !recording.is_superseded)
-            && (self.stations.is_empty() || self.stations.iter().any(is_ours))
+        (self.superseded || !recording.is_superseded) && self.has_station(recording.station.as_deref())
     }
 }
 
 impl Archive {
     /// What `selection` covers. Tell users of it, or "no hits" may hide "did not listen".
     pub fn scope(&self, selection: &Selection) -> Result<Scope, Error> {
-        let mut scope = Scope { unheard: self.unheard()?.len(), ..Scope::default() };
+        let mut scope =
+            Scope { unheard: self.unheard()?.len(), outages: self.outages(selection)?, ..Scope::default() };
         let with_superseded = Selection { superseded: true, ..selection.clone() };
         let note =
             |known: &mut BTreeSet<String>, name: &str| known.contains(name) || known.insert(name.to_owned());
@@ -133,6 +146,7 @@ impl Archive {
                 scope.superseded += 1;
             }
         }
+        scope.stations.extend(self.watched()?.into_iter().map(|(station, _)| station));
         let mut seen = BTreeSet::new();
         scope.stations.retain(|name| seen.insert(station_key(name).collect::<String>()));
         let is_unknown = |name: &&String| scope.stations.iter().all(|known| !is_same_station(known, name));

@@ -15,13 +15,21 @@ pub struct Shape {
     longest: usize,
     /// Kept on each side of a shortened pause.
     pause_edge: usize,
+    /// True time examined for each cut. This bounds memory, whatever the pauses.
+    horizon: usize,
 }
 
 impl Shape {
     /// For Parakeet, whose attention makes long windows dear.
-    pub const BRISK: Self = Self { shortest: 1500, longest: 2400, pause_edge: 7 };
+    pub const BRISK: Self = Self { shortest: 1500, longest: 2400, pause_edge: 7, horizon: 4000 };
     /// For Whisper, which was trained on 30 s, and tells words apart by their pauses.
-    pub const FULL: Self = Self { shortest: 2000, longest: 2880, pause_edge: 9 };
+    pub const FULL: Self = Self { shortest: 2000, longest: 2880, pause_edge: 9, horizon: 4000 };
+
+    /// This shape for a live stream, whose audio is to wait no longer than `wait`, or than 4 s if that is less.
+    pub fn within(self, wait: Length) -> Self {
+        let horizon = (wait.samples() as usize / HOP).clamp(NEAREST_HORIZON, self.horizon);
+        Self { shortest: self.shortest.min(horizon / 2), longest: self.longest.min(horizon), horizon, ..self }
+    }
 }
 
 // Lengths in 10 ms frames.
@@ -31,8 +39,8 @@ const SHORTEST_TAIL: usize = 600;
 const OVERLAP: usize = 110;
 /// How much earlier than it must such a cut may come, to find a quiet moment.
 const LATE_CHOICE: usize = 300;
-/// True time examined for each cut. This bounds memory, whatever the pauses.
-const HORIZON: usize = 4000;
+/// With less, a window would be nearly all overlap.
+const NEAREST_HORIZON: usize = 400;
 /// A shorter silence may be a stop consonant inside a word.
 const SHORTEST_PAUSE: usize = 18;
 
@@ -76,13 +84,18 @@ impl Segmenter {
 
     /// The next window, if the samples so far complete one.
     pub fn pop(&mut self, shape: Shape) -> Option<Window> {
-        let is_ready = self.held.len() > if self.has_ended { 0 } else { HORIZON * HOP };
+        let is_ready = self.held.len() > if self.has_ended { 0 } else { shape.horizon * HOP };
         is_ready.then(|| self.take_window(shape))
     }
 
-    fn take_window(&mut self, Shape { shortest, longest, pause_edge }: Shape) -> Window {
-        let is_last_stretch = self.held.len() <= HORIZON * HOP;
-        let audio = &self.held[..self.held.len().min(HORIZON * HOP)];
+    /// The next window, cut from what there is, unless that is too little. For a live stream that has gone quiet.
+    pub fn hurry(&mut self, shape: Shape) -> Option<Window> {
+        self.pop(shape.within(Length::of(&self.held) - frames(1)))
+    }
+
+    fn take_window(&mut self, Shape { shortest, longest, pause_edge, horizon }: Shape) -> Window {
+        let is_last_stretch = self.held.len() <= horizon * HOP;
+        let audio = &self.held[..self.held.len().min(horizon * HOP)];
         let loudness = Loudness::of(audio);
         let count = loudness.energy.len();
         let mut pauses = runs(count, |frame| loudness.is_pause(frame));
@@ -95,7 +108,7 @@ impl Segmenter {
             let last = longest.min(kept.len() - if is_last_stretch { SHORTEST_TAIL } else { 1 });
             let end = kept[last].min(count - OVERLAP);
             let start = kept[shortest.min(last)].min(end - (longest - shortest) / 3);
-            choose_cut(start..end, &pauses, &loudness)
+            choose_cut(start..kept[last].max(end), end, &pauses, &loudness)
         };
         let overlap = if cut.in_speech { OVERLAP } else { 0 };
         kept.retain(|&frame| frame < cut.frame + overlap);
@@ -130,8 +143,8 @@ fn kept_frames(pauses: &[Range<usize>], count: usize, edge: usize) -> Vec<usize>
 }
 
 /// The middle of the longest pause in `range`, which tends to end a sentence; failing that, the
-/// quietest moment.
-fn choose_cut(range: Range<usize>, pauses: &[Range<usize>], loudness: &Loudness) -> Cut {
+/// quietest moment before `end`, which leaves room for an overlap.
+fn choose_cut(range: Range<usize>, end: usize, pauses: &[Range<usize>], loudness: &Loudness) -> Cut {
     let longest = pauses
         .iter()
         .map(|pause| pause.start.max(range.start)..pause.end.min(range.end))
@@ -142,7 +155,7 @@ fn choose_cut(range: Range<usize>, pauses: &[Range<usize>], loudness: &Loudness)
     }
     let smoothed = sliding(&loudness.energy, SHORTEST_PAUSE, |near| near.iter().sum());
     // A late cut makes long windows, and so fewer overlaps to pay for.
-    let late = range.end - range.len().min(LATE_CHOICE)..range.end;
+    let late = end - (end - range.start).min(LATE_CHOICE)..end;
     let frame = late.min_by(|&a, &b| smoothed[a].total_cmp(&smoothed[b])).expect("the range is not empty");
     Cut { frame, in_speech: true }
 }
@@ -192,7 +205,7 @@ mod tests {
 
     #[test]
     fn windows_tile_the_audio_however_it_arrives() {
-        for seed in 0..25 {
+        for seed in 0..36 {
             let mut rng = Rng::with_seed(seed);
             let audio = mixed_audio(&mut rng);
             let (mut rest, mut pieces) = (&audio[..], Vec::new());
@@ -201,7 +214,8 @@ mod tests {
                 pieces.push(piece);
                 rest = tail;
             }
-            let shape = [Shape::BRISK, Shape::FULL][seed as usize % 2];
+            let live = Shape::BRISK.within(Length::from_millis(rng.u64(..30_000)));
+            let shape = [Shape::BRISK, Shape::FULL, live][seed as usize % 3];
             let windows = cut(&pieces, shape);
             assert!(windows == cut(&[&audio], shape), "seed {seed}");
 

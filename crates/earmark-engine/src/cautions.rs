@@ -1,8 +1,9 @@
 //! What a user should know about how well the terms can be found, and what a search leaves out.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
-use earmark_archive::{Archive, Scope, SearchOptions, Selection, Within};
+use earmark_archive::{Archive, Outage, Scope, SearchOptions, Selection, Within};
 use earmark_spot::{Query, Terms, Tongue};
 use earmark_topics::{TopicModel, is_topic};
 
@@ -107,7 +108,34 @@ pub fn about_scope(scope: &Scope) -> Vec<String> {
             .then(|| "nothing was listened to there: the archive has no such recordings".to_owned()),
         some(scope.partly_heard, "recording", "only partly heard", "`earmark list` says which, and why"),
     ];
-    unknown.chain(rest.into_iter().flatten()).collect()
+    unknown.chain(rest.into_iter().flatten()).chain(about_outages(&scope.outages)).collect()
+}
+
+/// `length` in the largest unit of which it has two.
+pub fn roughly(length: Duration) -> String {
+    match length.as_secs_f64() {
+        seconds @ ..120.0 => format!("{:.0} s", seconds.ceil()),
+        seconds @ ..7200.0 => format!("{:.0} min", seconds / 60.0),
+        seconds @ ..172_800.0 => format!("{:.1} hours", seconds / 3600.0),
+        seconds => format!("{:.1} days", seconds / 86_400.0),
+    }
+}
+
+fn about_outages(outages: &[Outage]) -> Option<String> {
+    let mut stations = BTreeMap::<_, BTreeMap<_, Duration>>::new();
+    for outage in outages {
+        *stations.entry(&outage.station).or_default().entry(outage.cause).or_default() += outage.length();
+    }
+    let mut parts = Vec::new();
+    for (station, causes) in stations.iter().take(MOST_NAMED) {
+        let causes: Vec<_> =
+            causes.iter().map(|(cause, length)| format!("{} {}", cause.words(), roughly(*length))).collect();
+        parts.push(format!("{station} ({})", causes.join(", ")));
+    }
+    parts.extend((stations.len() > MOST_NAMED).then(|| counted(stations.len() - MOST_NAMED, "other")));
+    (!parts.is_empty()).then(|| {
+        format!("not listening for some of that time: {}; `earmark outages` says when", parts.join(", "))
+    })
 }
 
 /// About recordings that have no stories, and so are `treated` otherwise.

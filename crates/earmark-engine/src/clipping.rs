@@ -128,7 +128,7 @@ impl Engine {
             Input { sources: Vec::new(), track: Some(track), archive: archive.cloned(), only: Some(spans) };
         let stored =
             archived.clone().filter(|archived| archive.is_some_and(|archive| archive.is_complete(archived)));
-        let is_stored_url = stored.is_some() && sha256.is_none();
+        let is_stored_url = stored.is_some() && matches!(source, Source::Url(_));
         let job =
             stored.map_or(Job::Hear(source.clone(), None), |stored| Job::Replay(source.clone(), stored));
         let (words, models, end) = self.words(job, &source, &input)?;

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use earmark_audio::{Length, Shape, Window};
 use earmark_models::{Guess, Whisper};
 
-use crate::Error;
 use crate::models::ENGLISH;
 use crate::workers::Workers;
+use crate::{Error, Language};
 
 /// Long enough to tell a language by, and short enough to hold only one.
 const PIECE: Length = Length::from_millis(7000);
@@ -80,29 +80,44 @@ pub(crate) fn survey(detector: &Whisper, window: &Window, samples: Range<usize>)
     window.pieces(samples, PIECE).into_iter().map(|piece| Piece::of(detector, window, piece)).collect()
 }
 
+/// The language to try first for a window.
+#[derive(Clone)]
+pub(crate) struct Expected {
+    pub language: Arc<str>,
+    /// Whether it was asked for, so that no other is tried.
+    pub is_fixed: bool,
+}
+
 /// The language that a recording's next window is expected to be in. It only says what to try
 /// first, and how to cut: each window is still checked by itself.
 pub(crate) struct Expectation<'a> {
     workers: &'a Workers,
     language: Arc<str>,
+    is_fixed: bool,
     windows_until_look: usize,
     is_ready: bool,
 }
 
 impl<'a> Expectation<'a> {
-    pub fn new(workers: &'a Workers) -> Self {
-        let language = workers.models.fixed_language().cloned().unwrap_or(ENGLISH.into());
-        Self { workers, language, windows_until_look: 0, is_ready: false }
+    /// The language is `fixed`, or else the engine's, or else detected.
+    pub fn new(workers: &'a Workers, fixed: Option<&Language>) -> Self {
+        let fixed = fixed.map(|language| &language.0).or(workers.models.fixed_language());
+        let (language, is_fixed) = (fixed.cloned().unwrap_or(ENGLISH.into()), fixed.is_some());
+        Self { workers, language, is_fixed, windows_until_look: 0, is_ready: false }
+    }
+
+    pub fn is_whispered(&self) -> bool {
+        self.workers.models.is_whispered(&self.language)
     }
 
     pub fn shape(&self) -> Shape {
-        if self.workers.models.is_whispered(&self.language) { Shape::FULL } else { Shape::BRISK }
+        if self.is_whispered() { Shape::FULL } else { Shape::BRISK }
     }
 
     /// The language to expect of `window`, which is the next that has samples.
-    pub fn of(&mut self, window: &Window) -> Result<Arc<str>, Error> {
+    pub fn of(&mut self, window: &Window) -> Result<Expected, Error> {
         let models = &self.workers.models;
-        if models.fixed_language().is_none() && self.windows_until_look == 0 {
+        if !self.is_fixed && self.windows_until_look == 0 {
             let (detector, mut pieces) = (models.detector()?, window.pieces(0..window.samples.len(), PIECE));
             let piece =
                 self.workers.install(|| Piece::of(&detector, window, pieces.swap_remove(pieces.len() / 2)));
@@ -113,11 +128,11 @@ impl<'a> Expectation<'a> {
         }
         self.windows_until_look = self.windows_until_look.saturating_sub(1);
         // Without the model that was asked for, or the usual one, there is no point in going on.
-        let is_needed = models.fixed_language().is_some() || *self.language == *ENGLISH;
+        let is_needed = self.is_fixed || *self.language == *ENGLISH;
         if !std::mem::replace(&mut self.is_ready, true) && is_needed {
             models.recogniser(&self.language)?;
         }
-        Ok(self.language.clone())
+        Ok(Expected { language: self.language.clone(), is_fixed: self.is_fixed })
     }
 }
 

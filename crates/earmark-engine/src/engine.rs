@@ -128,6 +128,10 @@ impl Engine {
         }
     }
 
+    pub(crate) fn hears_music(&self) -> bool {
+        self.options.hears_music
+    }
+
     pub(crate) fn language(&self) -> Option<&Language> {
         self.options.language.as_ref()
     }

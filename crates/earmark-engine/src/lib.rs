@@ -23,7 +23,7 @@
 //! [`Engine::transcribe`] gives words, [`Engine::explain`] the reasons for a miss, and
 //! [`Engine::listen`] the lattice itself, which a [`Spotter`] can search for any terms later.
 //! [`Engine::index`] keeps the lattice in an [`Archive`], which [`Archive::search`] searches with no model.
-//! [`Engine::stories`] and [`Engine::topics`] say what the news is about.
+//! [`Engine::stories`] and [`Engine::topics`] say what the news is about, and [`Engine::watch`] follows live broadcasts.
 
 pub mod cautions;
 mod clipping;
@@ -53,6 +53,7 @@ mod sounds;
 mod stories;
 mod stream;
 mod topic_models;
+pub mod watch;
 mod workers;
 
 pub use clipping::ClipOptions;
@@ -84,8 +85,8 @@ pub use input::Input;
 pub use language::Language;
 pub use passage::Passage;
 pub use records::{
-    AttemptRecord, CountRecord, HitRecord, RecordingRecord, SegmentRecord, StoryMentionsRecord, StoryRecord,
-    WindowRecord, WordRecord,
+    AttemptRecord, CountRecord, HitRecord, OutageRecord, RecordingRecord, SegmentRecord, StoryMentionsRecord,
+    StoryRecord, WindowRecord, WordRecord,
 };
 pub use report::Report;
 pub use sounds::SpokenTerms;

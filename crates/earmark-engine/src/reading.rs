@@ -164,7 +164,7 @@ impl Reader<'_> {
     }
 
     fn hear(&self, mut stream: Stream, workers: &Workers) -> Result<(), Stop> {
-        let mut expectation = Expectation::new(workers);
+        let mut expectation = Expectation::new(workers, None);
         // Sends the windows that are complete, and says whether any more are wanted.
         let mut send = |segmenter: &mut Segmenter| -> Result<bool, Stop> {
             while let Some(window) = segmenter.pop(expectation.shape()) {

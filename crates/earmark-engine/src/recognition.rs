@@ -7,6 +7,7 @@ use earmark_audio::{Span, Window};
 use earmark_lattice::{Block, Coverage, Slot};
 use earmark_models::{Hearing, LanguageChoice, TimedToken, Whisper};
 
+use crate::detection::Expected;
 use crate::models::Models;
 use crate::routing::{Part, Router, State};
 use crate::shortfall::Shortfall;
@@ -26,20 +27,19 @@ pub(crate) struct Recognition {
 }
 
 impl Recognition {
-    pub fn begin(models: &Models, window: Window, expected: &Arc<str>) -> Self {
+    pub fn begin(models: &Models, window: Window, expected: &Expected) -> Self {
+        let (is_fixed, expected) = (expected.is_fixed, &expected.language);
         let mut shortfall = Shortfall::default();
-        let parts = Router { models, window: &window, expected, shortfall: &mut shortfall }.parts();
+        let parts = Router { models, window: &window, expected, is_fixed, shortfall: &mut shortfall }.parts();
         Self { window, parts, shortfall }
     }
 
     /// With no regard to what language it sounds like.
     pub fn in_language(models: &Models, window: Window, language: &Arc<str>) -> Self {
         let (mut shortfall, choice) = (Shortfall::default(), LanguageChoice::Fixed(language.clone()));
-        let part = Router { models, window: &window, expected: language, shortfall: &mut shortfall }.hear(
-            0..window.samples.len(),
-            choice,
-            &[],
-        );
+        let part =
+            Router { models, window: &window, expected: language, is_fixed: true, shortfall: &mut shortfall }
+                .hear(0..window.samples.len(), choice, &[]);
         Self { window, parts: vec![part], shortfall }
     }
 

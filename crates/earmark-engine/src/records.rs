@@ -1,13 +1,14 @@
 //! Results as flat records with the documented field names, for JSON lines and CSV.
 
 use earmark_archive::{
-    Archived, Count, Grouping, Mention, Outcome, StoryMentions, Taken, TimeZone, zone_name,
+    Archived, Count, Grouping, Mention, Outage, Outcome, StoryMentions, Taken, TimeZone, zone_name,
 };
 use earmark_audio::{Length, Source, Span, Time};
 use earmark_lattice::Word;
 use earmark_sound::{Segment, SoundClass};
 use earmark_spot::{Attempt, Hit, Verdict};
 use earmark_topics::{Story, TopicWindow};
+use jiff::ZonedDateTime;
 use jiff::civil::Date;
 use serde::Serialize;
 
@@ -20,6 +21,11 @@ fn rounded(value: f32) -> f64 {
 
 fn hours(length: Length) -> f64 {
     (length.hours() * 1e6).round() / 1e6
+}
+
+/// As lines give a time of day.
+pub(crate) fn zoned(clock: &ZonedDateTime) -> String {
+    format!("{:.3}", clock.timestamp().display_with_offset(clock.offset())).replace(".000", "")
 }
 
 /// What lines about archived audio add, where it is known.
@@ -37,15 +43,19 @@ impl Whence {
             recording_id: Some(recording.id.clone()),
             station: recording.station.clone(),
             date: recording.date_at(at, zone),
-            time: recording
-                .clock_at(at, zone)
-                .map(|clock| clock.timestamp().display_with_offset(clock.offset()).to_string()),
+            time: recording.clock_at(at, zone).as_ref().map(zoned),
         })
+    }
+
+    /// For what is heard live at `clock`. It has an id if it is being recorded.
+    pub fn live(recording_id: Option<&str>, station: &str, clock: &ZonedDateTime) -> Self {
+        let (recording_id, station) = (recording_id.map(str::to_owned), Some(station.to_owned()));
+        Self { recording_id, station, date: Some(clock.date()), time: Some(zoned(clock)) }
     }
 }
 
 /// A [`Hit`], as `earmark spot` and `earmark search` print it.
-#[derive(Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct HitRecord {
     query: String,
     recording: String,
@@ -81,6 +91,17 @@ impl HitRecord {
             repeat: recording.is_repeat(hit.span),
             ..Self::with(query, recording.source.to_string(), recording.track, hit, whence)
         }
+    }
+
+    pub(crate) fn live(
+        query: &str,
+        source: &Source,
+        track: usize,
+        hit: &Hit,
+        repeat: bool,
+        whence: Whence,
+    ) -> Self {
+        Self { repeat, ..Self::with(query, source.to_string(), track, hit, whence) }
     }
 
     /// Whether it is in audio that has aired before.
@@ -194,7 +215,7 @@ impl StoryRecord {
         )
     }
 
-    fn with(source: &Source, track: usize, story: &Story, whence: Whence) -> Self {
+    pub(crate) fn with(source: &Source, track: usize, story: &Story, whence: Whence) -> Self {
         let Story { span, topic, score, keywords, .. } = story.clone();
         let (recording, score) = (source.to_string(), score.map(rounded));
         Self { recording, start: span.start, end: span.end, topic, keywords, score, track, whence }
@@ -342,6 +363,31 @@ impl CountRecord {
             hours: hours(count.listened),
             recordings: count.recordings,
             unread: count.unread,
+        }
+    }
+}
+
+/// An [`Outage`], as `earmark outages` prints it.
+#[derive(Debug, Default, Serialize)]
+pub struct OutageRecord {
+    station: String,
+    since: String,
+    until: String,
+    duration: f64,
+    cause: &'static str,
+    detail: String,
+}
+
+impl OutageRecord {
+    /// The record of `outage`.
+    pub fn new(outage: &Outage) -> Self {
+        Self {
+            station: outage.station.clone(),
+            since: zoned(&outage.start),
+            until: zoned(&outage.end.to_zoned_datetime(outage.start.time_zone().clone())),
+            duration: outage.length().as_millis() as f64 / 1000.0,
+            cause: outage.cause.name(),
+            detail: outage.detail.clone(),
         }
     }
 }

@@ -41,6 +41,7 @@ pub(crate) struct Router<'a> {
     pub models: &'a Models,
     pub window: &'a Window,
     pub expected: &'a Arc<str>,
+    pub is_fixed: bool,
     pub shortfall: &'a mut Shortfall,
 }
 
@@ -52,7 +53,7 @@ impl Router<'_> {
             return self.english_first();
         }
         let pieces = self.survey(whole.clone());
-        if self.models.fixed_language().is_some() {
+        if self.is_fixed {
             for piece in &pieces {
                 if let Some(other) = piece.language(PLAIN).filter(|other| *other != self.expected) {
                     self.shortfall.mishear(other, self.length(&piece.samples));
@@ -78,7 +79,7 @@ impl Router<'_> {
         let english = self.hear(whole.clone(), LanguageChoice::Fixed(ENGLISH.into()), &[]);
         let State::Heard(block) = &english.state else { return vec![english] };
         let others = self.foreign_stretches(&WordReader::read_all([block]));
-        if self.models.fixed_language().is_some() {
+        if self.is_fixed {
             for (stretch, language, _) in others {
                 self.shortfall.mishear(&language, self.length(&stretch));
             }

@@ -37,6 +37,11 @@ impl Shortfall {
         self.lost.extend(other.lost);
     }
 
+    /// Why some of it had no model, if some had none.
+    pub fn missing_model(&self) -> Option<&Error> {
+        self.unmodelled.values().next().map(|(_, cause)| cause)
+    }
+
     /// What to tell of `source`, with any `other` fault that it had.
     pub fn into_error(self, source: &Source, other: Option<Error>) -> Option<Error> {
         let mut problems = Vec::new();

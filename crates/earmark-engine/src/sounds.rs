@@ -147,7 +147,9 @@ where
 /// Opens the media of `recording`, wherever it now is.
 fn open(input: &Input, recording: &mut Recording, treatment: Treatment) -> Result<Stream, Error> {
     let (source, track): (Source, _) = match input.archive.as_ref().zip(recording.archived.as_ref()) {
-        Some((archive, archived)) => (archive.media_named(&recording.source, archived)?, NonZeroUsize::new(archived.track)),
+        Some((archive, archived)) => {
+            (archive.media_named(&recording.source, archived)?, NonZeroUsize::new(archived.track))
+        }
         None => (recording.source.clone(), input.track),
     };
     let decoder = Decoder::open(&source, track.unwrap_or(NonZeroUsize::MIN))?;

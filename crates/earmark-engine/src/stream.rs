@@ -29,6 +29,10 @@ impl std::fmt::Debug for SharedSurvey {
     }
 }
 
+pub(crate) fn skipped_as(class: SoundClass) -> Coverage {
+    if class == SoundClass::Music { Coverage::Music } else { Coverage::Noise }
+}
+
 /// Parts follow each other with no time between them.
 pub(crate) enum Part {
     Samples(Vec<f32>),
@@ -105,7 +109,7 @@ impl Stream {
                 self.pass(Some(second.samples));
                 continue;
             }
-            let coverage = if second.class == SoundClass::Music { Coverage::Music } else { Coverage::Noise };
+            let coverage = skipped_as(second.class);
             match &mut self.skipped {
                 Some((span, its)) if *its == coverage && span.length() < LONGEST_SKIP => {
                     span.end = second.span.end

@@ -10,6 +10,7 @@ use crossbeam_channel::{Receiver, Sender};
 use earmark_audio::Window;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::detection::Expected;
 use crate::models::Models;
 use crate::recognition::{Recognised, Recognition};
 use crate::{Error, ErrorKind};
@@ -19,7 +20,7 @@ pub(crate) const BATCH: usize = 6;
 
 struct Job {
     window: Window,
-    expected: Arc<str>,
+    expected: Expected,
     reply: Sender<Recognised>,
 }
 
@@ -75,7 +76,7 @@ impl Workers {
 
     /// Queues `window`, waiting while the queue is full. What is heard will arrive on the receiver,
     /// which closes empty if a model crashed.
-    pub fn submit(&self, window: Window, expected: Arc<str>) -> Receiver<Recognised> {
+    pub fn submit(&self, window: Window, expected: Expected) -> Receiver<Recognised> {
         let (reply, recognised) = crossbeam_channel::bounded(1);
         let _ = self.jobs.send(Job { window, expected, reply });
         recognised

@@ -110,16 +110,32 @@ impl SpeechReader {
         }
     }
 
+    /// The stories so far, of a recording that goes on. The last may grow, and boundaries may still move.
+    pub fn stories_so_far(&mut self, encoder: &SentenceEncoder) -> Vec<Story> {
+        let speech = self.take_speech(Some(encoder));
+        let stories = speech.stories();
+        (self.pieces.pieces, self.detections) = (speech.pieces, speech.detections);
+        stories
+    }
+
     /// Ends the recording. Stories, and topics by meaning, need the `encoder`.
     pub fn finish(mut self, encoder: Option<&SentenceEncoder>) -> Speech {
         self.take(None);
-        let Self { classifier, pieces: PieceReader { mut pieces, .. }, mut detections, end, .. } = self;
+        self.take_speech(encoder)
+    }
+
+    fn take_speech(&mut self, encoder: Option<&SentenceEncoder>) -> Speech {
+        let (mut pieces, mut detections) =
+            (std::mem::take(&mut self.pieces.pieces), std::mem::take(&mut self.detections));
         detections.iter_mut().for_each(|found| found.sort_by_key(|&(time, _)| time));
         let stories = encoder.map_or(Vec::new(), |encoder| {
-            pieces.par_iter_mut().for_each(|piece| piece.meaning = encoder.encode(&piece.text));
+            pieces
+                .par_iter_mut()
+                .filter(|piece| piece.meaning.is_empty())
+                .for_each(|piece| piece.meaning = encoder.encode(&piece.text));
             boundaries::divide(&pieces)
         });
-        Speech { classifier, pieces, detections, stories, end }
+        Speech { classifier: self.classifier.clone(), pieces, detections, stories, end: self.end }
     }
 }
 

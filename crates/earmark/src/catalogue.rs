@@ -1,4 +1,4 @@
-//! `earmark list`, `edit` and `remove`.
+//! `earmark list`, `edit`, `remove` and `hold`.
 
 use std::borrow::Borrow;
 use std::collections::HashSet;
@@ -8,14 +8,18 @@ use anyhow::Result;
 use earmark_engine::archive::TimeZone;
 use earmark_engine::{Archive, Archived, RecordingRecord, Time};
 
-use crate::arguments::{Detail, Edit, List, Location, Recordings, Remove};
+use crate::arguments::{Detail, Edit, Hold, List, Location, Recordings, Remove};
 use crate::output::{Format, broadcast, counted, sum_up, tell};
 use crate::{Outcome, cautions};
 
 /// Its id, station, time, length, languages, source and state.
 pub fn cells(recording: &Archived, zone: Option<&TimeZone>) -> Vec<String> {
     let [station, time] = broadcast(recording, Time::ZERO, zone);
-    let state = [recording.is_superseded.then_some("superseded"), recording.problem.as_deref()];
+    let state = [
+        recording.is_superseded.then_some("superseded"),
+        recording.is_growing().then_some("still being heard"),
+        recording.problem.as_deref(),
+    ];
     let state = state.into_iter().flatten().collect::<Vec<_>>().join("; ");
     vec![
         recording.id.clone(),
@@ -108,7 +112,21 @@ pub fn remove(arguments: Remove, location: &Location) -> Result<Outcome> {
     if !arguments.recordings.dry_run {
         archive.remove(&recordings)?;
     }
+    if recordings.iter().any(|recording| recording.is_tape && recording.source.is_regular_file()) {
+        tell("media is never removed; no retention will delete these files now, so delete them yourself");
+    }
     let done = if arguments.recordings.dry_run { "would remove" } else { "removed" };
     print(&recordings, done, None, arguments.printing.format)?;
+    Ok(outcome)
+}
+
+pub fn hold(Hold { names, release, printing }: Hold, location: &Location) -> Result<Outcome> {
+    let archive = location.open()?;
+    if names.is_empty() {
+        return print(&archive.held()?, "", None, printing.format).map(|()| Outcome::Done);
+    }
+    let (recordings, outcome) = named(&archive, &Recordings { names, superseded: false, dry_run: false });
+    archive.hold(&recordings, !release)?;
+    print(&recordings, if release { "released" } else { "held" }, None, printing.format)?;
     Ok(outcome)
 }

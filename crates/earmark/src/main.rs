@@ -20,6 +20,8 @@ mod topic_models;
 mod topics;
 mod transcript;
 mod upkeep;
+mod watch;
+mod watch_log;
 
 use std::io::{ErrorKind, Write};
 use std::num::NonZeroUsize;
@@ -46,6 +48,10 @@ fn main() -> ExitCode {
         Command::Explain(arguments) => explain::run(arguments, &location),
         Command::Index(arguments) => index::run(arguments, &location),
         Command::Search(arguments) => search::run(arguments, &location),
+        Command::Watch(arguments) => watch::run(arguments, &location),
+        Command::Alerts(arguments) => watch_log::alerts(arguments, &location),
+        Command::Outages(arguments) => watch_log::outages(arguments, &location),
+        Command::Hold(arguments) => catalogue::hold(arguments, &location),
         Command::Stories(arguments) => stories::run(arguments, &location),
         Command::Topics(Topics::Show(arguments)) => topics::show(arguments, &location),
         Command::Topics(Topics::Train(arguments)) => topic_models::train(arguments),

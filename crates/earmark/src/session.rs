@@ -9,8 +9,7 @@ use std::time::Duration;
 use anyhow::Result;
 use earmark_engine::topics::{Classifier, Method};
 use earmark_engine::{
-    Archive, Coverage, Engine, EngineOptions, Error, Event, Input, Length, LoadEvent, Recording, Terms,
-    other_language,
+    Archive, Coverage, Engine, Error, Event, Input, Length, LoadEvent, Recording, Terms, other_language,
 };
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -67,11 +66,8 @@ impl Session {
     fn with(flags: &Model, hears_music: bool, denoises: bool) -> Self {
         let bar = ProgressBar::new_spinner().with_message("starting").with_finish(ProgressFinish::AndClear);
         bar.enable_steady_tick(Duration::from_millis(200));
-        let mut options = EngineOptions::default();
-        (options.models, options.detector) = (flags.names.clone(), flags.detector.clone());
-        (options.language, options.threads) = (flags.language.clone(), flags.threads);
-        (options.encoder, options.hears_music, options.denoises) =
-            (flags.encoder.clone(), hears_music, denoises);
+        let mut options = flags.options();
+        (options.hears_music, options.denoises) = (hears_music, denoises);
         options.observer = Some(Arc::new({
             let bar = bar.clone();
             move |event| show_loading(&bar, event)

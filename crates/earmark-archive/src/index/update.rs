@@ -67,8 +67,10 @@ impl Archive {
                     covered.extend(segment.recordings.iter().flatten());
                 }
             }
-            let mut missing =
-                (0..).zip(index.listing.iter()).filter(|(place, _)| !covered.contains(place)).peekable();
+            let mut missing = (0..)
+                .zip(index.listing.iter())
+                .filter(|(place, it)| !covered.contains(place) && !it.is_growing())
+                .peekable();
             while missing.peek().is_some() {
                 let mut seconds = 0.0;
                 let batch = std::iter::from_fn(|| {
@@ -105,7 +107,8 @@ impl Archive {
 
 /// The segments to keep, and those to write again.
 fn choose(index: &Index, depth: Depth) -> (Vec<&Segment>, Vec<&Segment>) {
-    let seconds: f64 = index.uncovered.iter().map(|&place| index.listing[place].length.seconds()).sum();
+    let missing = index.uncovered.iter().map(|&place| &index.listing[place]);
+    let seconds: f64 = missing.filter(|it| !it.is_growing()).map(|it| it.length.seconds()).sum();
     let mut size = (seconds * WORDS_A_SECOND).ceil() as usize;
     let (mut kept, mut merged) = (Vec::new(), Vec::new());
     for segment in index.segments.iter().rev() {

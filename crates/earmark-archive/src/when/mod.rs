@@ -44,11 +44,22 @@ impl Aired {
         (aired.map(Self::millis), zone, aired.is_some_and(|aired| aired.has_clock))
     }
 
-    /// A zone that this machine lacks changes how the instant is shown, and no more.
     pub(crate) fn restore(millis: i64, zone: &str, has_clock: bool) -> Option<Self> {
-        let zone = DateTimeParser::new().parse_time_zone(zone).unwrap_or(TimeZone::UTC);
-        Some(Self { start: Timestamp::from_millisecond(millis).ok()?.to_zoned_datetime(zone), has_clock })
+        Some(Self {
+            start: Timestamp::from_millisecond(millis).ok()?.to_zoned_datetime(stored_zone(zone)),
+            has_clock,
+        })
     }
+}
+
+/// A zone that this machine lacks changes how an instant is shown, and no more.
+pub(crate) fn stored_zone(name: &str) -> TimeZone {
+    DateTimeParser::new().parse_time_zone(name).unwrap_or(TimeZone::UTC)
+}
+
+/// A time as the catalogue holds it.
+pub(crate) fn stored_time(millis: i64) -> Timestamp {
+    Timestamp::from_millisecond(millis).unwrap_or(Timestamp::UNIX_EPOCH)
 }
 
 /// The zone of `time`, as [`parse_zone`] reads it: its name, or else its offset.

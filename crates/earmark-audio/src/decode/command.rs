@@ -15,14 +15,19 @@ pub(crate) fn file_argument(path: &Path) -> OsString {
     ["file:".as_ref(), path.as_os_str()].into_iter().collect()
 }
 
-/// An ffmpeg that reads `source` with `options`, and has no output yet.
-pub(crate) fn with_input(source: &Source, log_level: &str, options: &[&str]) -> Result<Command, Error> {
+/// An ffmpeg that has the input `options`, and no input yet.
+pub(crate) fn with_options(log_level: &str, options: &[&str]) -> Command {
     let mut ffmpeg = Command::new("ffmpeg");
     ffmpeg.args(["-nostdin", "-y", "-hide_banner", "-nostats", "-loglevel", log_level]);
     ffmpeg.env("AV_LOG_FORCE_NOCOLOR", "1").env_remove("FFREPORT");
     // By default, MPEG-TS gaps of over 10 s would be closed up.
     ffmpeg.args(["-dts_delta_threshold", "3600"]).args(options);
+    ffmpeg
+}
 
+/// An ffmpeg that reads `source` with `options`, and has no output yet.
+pub(crate) fn with_input(source: &Source, log_level: &str, options: &[&str]) -> Result<Command, Error> {
+    let mut ffmpeg = with_options(log_level, options);
     // A playlist can name anything, so a file may not reach the network, nor a URL the disk.
     let mut input = OsString::new();
     let protocols = match source {
@@ -49,6 +54,11 @@ pub(crate) fn with_input(source: &Source, log_level: &str, options: &[&str]) -> 
     };
     ffmpeg.args(["-protocol_whitelist", &protocols, "-i"]).arg(input);
     Ok(ffmpeg)
+}
+
+/// Refuses a URL of a kind that cannot be read.
+pub fn check_scheme(source: &Source) -> Result<(), Error> {
+    with_input(source, "error", &[]).map(drop)
 }
 
 /// Starts ffmpeg writing stereo `f32` in Matroska to its standard output.

@@ -7,7 +7,8 @@ pub(crate) mod command;
 mod downmix;
 mod ending;
 mod log;
-mod timeline;
+pub(crate) mod matroska;
+pub(crate) mod timeline;
 
 use std::io::{self, Read};
 use std::num::NonZeroUsize;
@@ -16,12 +17,11 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
-use webm_iterable::WebmIterator;
-use webm_iterable::matroska_spec::{Block, MatroskaSpec, SimpleBlock};
 
 use crate::{Error, ErrorKind, Length, Source, Time};
-pub use command::require_ffmpeg;
+pub use command::{check_scheme, require_ffmpeg};
 use log::Log;
+use matroska::Element;
 use timeline::Timeline;
 
 /// A server that sends nothing for this long is given up on.
@@ -37,6 +37,27 @@ pub enum Piece {
     Samples(Vec<f32>),
     /// Time for which the recording holds no audio, though it goes on afterwards.
     Gap(Length),
+}
+
+impl Piece {
+    /// How long it lasts.
+    pub fn length(&self) -> Length {
+        match self {
+            Self::Samples(samples) => Length::of(samples),
+            Self::Gap(length) => *length,
+        }
+    }
+
+    /// What follows its first `length`.
+    pub fn after(self, length: Length) -> Self {
+        match self {
+            Self::Samples(mut samples) => {
+                samples.drain(..samples.len().min(length.samples() as usize));
+                Self::Samples(samples)
+            }
+            Self::Gap(whole) => Self::Gap(whole - length),
+        }
+    }
 }
 
 /// What a source says about itself.
@@ -79,7 +100,7 @@ pub struct Decoder {
     interruption: Option<String>,
 }
 
-struct Reaped(Child);
+pub(crate) struct Reaped(pub Child);
 
 impl Drop for Reaped {
     fn drop(&mut self) {
@@ -178,10 +199,7 @@ impl Iterator for Decoder {
     fn next(&mut self) -> Option<Piece> {
         self.interruption = match receive(&self.pieces, &self.source) {
             Ok(Ok(piece)) => {
-                self.position += match &piece {
-                    Piece::Samples(samples) => Length::of(samples),
-                    Piece::Gap(length) => *length,
-                };
+                self.position += piece.length();
                 return Some(piece);
             }
             Ok(Err(error)) => Some(format!("ffmpeg's output broke off: {error}")),
@@ -205,28 +223,14 @@ fn stalled() -> String {
     format!("no audio arrived for {} s", STALL_LIMIT.as_secs())
 }
 
-fn read_pieces(matroska: impl Read, pieces: &Sender<Result<Piece, String>>) -> io::Result<()> {
+fn read_pieces(output: impl Read, pieces: &Sender<Result<Piece, String>>) -> io::Result<()> {
     let send = |piece| pieces.send(Ok(piece)).map_err(|_| io::Error::from(io::ErrorKind::BrokenPipe));
     let mut timeline = Timeline::default();
-    let mut cluster_millis = 0;
-    let read = WebmIterator::new(matroska, &[]).try_for_each(|element| {
-        let mut packet = |offset: i16, bytes: &[u8]| {
-            let stamp = Time::from_millis(u64::saturating_add_signed(cluster_millis, offset.into()));
-            timeline.push(stamp, &bytemuck::pod_collect_to_vec(bytes)).into_iter().try_for_each(send)
-        };
-        match &element.map_err(io::Error::other)? {
-            MatroskaSpec::SimpleBlock(data) => {
-                let block = SimpleBlock::try_from(data).map_err(io::Error::other)?;
-                packet(block.timestamp, block.raw_frame_data())?;
-            }
-            MatroskaSpec::Block(data) => {
-                let block = Block::try_from(data).map_err(io::Error::other)?;
-                packet(block.timestamp, block.raw_frame_data())?;
-            }
-            MatroskaSpec::Timestamp(millis) => cluster_millis = *millis,
-            _ => {}
+    let read = matroska::read(output, |element| match element {
+        Element::Packet { stamp, data, .. } => {
+            timeline.push(stamp, &bytemuck::pod_collect_to_vec(data)).into_iter().try_for_each(send)
         }
-        Ok(())
+        Element::Tracks(_) => Ok(()),
     });
     timeline.flush().map_or(Ok(()), send).and(read)
 }

@@ -12,8 +12,9 @@ const SHORTEST_GAP: Length = Length::from_millis(500);
 const LONGEST_DRIFT: Length = Length::from_millis(150);
 const PIECE: Length = Length::from_millis(400);
 
-#[derive(Default)]
-pub(super) struct Timeline {
+pub(crate) struct Timeline {
+    /// How much is gathered into a piece.
+    piece: Length,
     /// Where the next sample will fall.
     position: Time,
     previous_stamp: Time,
@@ -21,7 +22,18 @@ pub(super) struct Timeline {
     downmix: Downmix,
 }
 
+impl Default for Timeline {
+    fn default() -> Self {
+        Self::with_pieces_of(PIECE)
+    }
+}
+
 impl Timeline {
+    pub fn with_pieces_of(piece: Length) -> Self {
+        let (position, previous_stamp, held, downmix) = Default::default();
+        Self { piece, position, previous_stamp, held, downmix }
+    }
+
     /// Takes stereo samples that start at `stamp`, and returns the pieces that are complete.
     pub fn push(&mut self, stamp: Time, mut packet: &[[f32; 2]]) -> Vec<Piece> {
         let mut pieces = Vec::new();
@@ -41,7 +53,7 @@ impl Timeline {
         self.previous_stamp = stamp;
         self.position += Length::from_samples(packet.len() as u64);
         self.held.extend_from_slice(packet);
-        if self.held.len() as u64 >= PIECE.samples() {
+        if self.held.len() as u64 >= self.piece.samples() {
             pieces.extend(self.flush());
         }
         pieces

@@ -91,6 +91,29 @@ impl Sorter {
         if at + if self.has_ended { 0 } else { horizon } >= self.judged.len() {
             return None;
         }
+        let (class, is_skippable) = self.verdict(at);
+        let samples: Vec<_> = self.held.drain(..self.held.len().min(SAMPLE_RATE as usize)).collect();
+        let span = Span::new(self.start, self.start + Length::of(&samples));
+        let stale = (at + 1).saturating_sub(horizon + 1);
+        self.judged.drain(..stale);
+        (self.start, self.next) = (span.end, at + 1 - stale);
+        Some(Second { span, class, is_skippable, samples })
+    }
+
+    /// The spans of the seconds that are measured but not settled, each with its class if it seems
+    /// skippable. For a live stream, which cannot wait.
+    pub fn forecast(&self) -> impl Iterator<Item = (Span, Option<SoundClass>)> {
+        (0..).zip(self.next..self.judged.len()).map(|(step, at)| {
+            let ([start, end], (class, is_skippable)) = (
+                [step, step + 1].map(|step| self.start + Length::from_millis(1000 * step)),
+                self.verdict(at),
+            );
+            (Span::new(start, end), is_skippable.then_some(class))
+        })
+    }
+
+    /// The class of a second, and whether it can be skipped.
+    fn verdict(&self, at: usize) -> (SoundClass, bool) {
         let class = match self.judged[at] {
             Judged { is_blank: false, .. } if self.in_context(at, 0) > 0.0 => SoundClass::Speech,
             Judged { level, .. } if level < QUIET && !self.is_pause(at) => SoundClass::Silence,
@@ -105,13 +128,7 @@ impl Sorter {
         let is_skippable = is_inside
             && before + after >= SHORTEST_RUN
             && matches!(class, SoundClass::Music | SoundClass::Noise);
-
-        let samples: Vec<_> = self.held.drain(..self.held.len().min(SAMPLE_RATE as usize)).collect();
-        let span = Span::new(self.start, self.start + Length::of(&samples));
-        let stale = (at + 1).saturating_sub(horizon + 1);
-        self.judged.drain(..stale);
-        (self.start, self.next) = (span.end, at + 1 - stale);
-        Some(Second { span, class, is_skippable, samples })
+        (class, is_skippable)
     }
 
     /// Whether a quiet second has speech just before it and just after.

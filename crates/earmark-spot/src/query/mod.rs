@@ -109,6 +109,11 @@ impl Query {
         self.root.spans_stories()
     }
 
+    /// How long after a hit a NOT NEAR may still rule it out.
+    pub fn wait(&self) -> Length {
+        if self.root.has_not_near() { self.root.reach() } else { Length::ZERO }
+    }
+
     /// The query's hits, in order, from all the `hits` of its terms in one recording. AND and NOT span
     /// the hits to which `story_of` gives one number. Where two terms hit the same words, the likelier is kept.
     pub fn select(&self, mut hits: Vec<Hit>, story_of: impl Fn(&Hit) -> usize) -> Vec<Hit> {
@@ -151,6 +156,18 @@ impl Node {
     fn spans_stories(&self) -> bool {
         let Self::Pair(operator, sides) = self else { return false };
         matches!(operator, Operator::And | Operator::Not) || sides.iter().any(Self::spans_stories)
+    }
+
+    fn has_not_near(&self) -> bool {
+        let Self::Pair(operator, sides) = self else { return false };
+        matches!(operator, Operator::NotNear(_)) || sides.iter().any(Self::has_not_near)
+    }
+
+    /// The furthest that one hit can bear on another, through nested distances.
+    fn reach(&self) -> Length {
+        let Self::Pair(operator, sides) = self else { return Length::ZERO };
+        let own = if let Operator::Near(it) | Operator::NotNear(it) = operator { *it } else { Length::ZERO };
+        own + sides[0].reach().max(sides[1].reach())
     }
 
     /// Places in `hits`, which are in the order in which they start, and are in `stories`.

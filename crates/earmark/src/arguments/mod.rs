@@ -6,6 +6,7 @@ mod results;
 mod shared;
 mod sounds;
 mod topics;
+mod watching;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -19,6 +20,7 @@ pub use results::*;
 pub use shared::*;
 pub use sounds::*;
 pub use topics::*;
+pub use watching::*;
 
 fn count(text: &str) -> Result<NonZeroUsize, &'static str> {
     text.parse().map_err(|_| "it must be a whole number from 1 up")
@@ -60,6 +62,18 @@ pub enum Command {
         AND and NOT span a story; NEAR/30s spans 30 seconds between the two mentions.\n\
         Exits with 0 if there were hits, 1 if there were none, and 2 if anything could not be read.")]
     Search(Search),
+    /// Watch a live stream for terms, or run a desk of stations that records and sends alerts
+    #[command(
+        after_help = "Examples:\n  earmark watch https://radio.example/live -k Zelenskyy\n  earmark watch stations.toml\n\n\
+        It reconnects however a stream ends, and stops cleanly on Ctrl-C or SIGTERM."
+    )]
+    Watch(Watch),
+    /// List the alerts that a watch has raised
+    Alerts(Alerts),
+    /// List the times when a station that is watched was not listened to
+    Outages(Outages),
+    /// Keep what a watch recorded from being deleted
+    Hold(Hold),
     /// List the stories of recordings, or of the archive, with their topics and keywords
     #[command(after_help = "Examples:\n  earmark stories bulletin.mp3\n  \
         earmark stories --topic health --since 7d --format jsonl | earmark clip")]

@@ -9,8 +9,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum, ValueHint};
 use earmark_engine::archive::{self, Labels, Moment, Pattern, TimeZone, parse_zone};
 use earmark_engine::{
-    Aliases, Archive, Calibration, DEFAULT_MIN_SCORE, Forms, Keyword, Language, Selection, SpotOptions,
-    TermError, read_keyword_file,
+    Aliases, Archive, Calibration, DEFAULT_MIN_SCORE, EngineOptions, Forms, Keyword, Language, Selection,
+    SpotOptions, TermError, read_keyword_file,
 };
 
 use super::count;
@@ -232,6 +232,16 @@ pub struct Model {
     /// Threads for the recogniser [default: one for each core]
     #[arg(long, value_name = "N", value_parser = count)]
     pub threads: Option<NonZeroUsize>,
+}
+
+impl Model {
+    pub fn options(&self) -> EngineOptions {
+        let mut options = EngineOptions::default();
+        (options.models, options.detector) = (self.names.clone(), self.detector.clone());
+        (options.language, options.threads) = (self.language.clone(), self.threads);
+        options.encoder = self.encoder.clone();
+        options
+    }
 }
 
 pub(super) fn language(text: &str) -> Result<Option<Language>, earmark_engine::Error> {

@@ -1,0 +1,185 @@
+//! The log of when a station that is watched was not listened to.
+
+use std::time::Duration;
+
+use earmark_audio::{Length, Time};
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, ZonedDateTime};
+
+use crate::when::{stored_time, stored_zone};
+use crate::{Archive, Error, Selection, Tape, zone_name};
+
+/// A watch writes far more often than this, so one that has not has stopped.
+const STOPPED_AFTER: Duration = Duration::from_secs(30);
+/// A station that has not been watched for this long is no longer missed.
+const RETIRED_AFTER: Duration = Duration::from_secs(30 * 24 * 3600);
+/// Searches are always up to this far behind a tape.
+const USUAL_DELAY: Length = Length::from_millis(60_000);
+
+/// Why a station was not listened to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Cause {
+    /// There was no connection, or no audio came through it.
+    LostConnection,
+    /// The stream went on, but some of it never came.
+    MissingAudio,
+    /// The stream was silent for longer than its limit.
+    DeadAir,
+    /// Listening has not reached it, or could not.
+    Overload,
+    /// No watch was running.
+    Stopped,
+}
+
+impl Cause {
+    const ALL: [Self; 5] =
+        [Self::LostConnection, Self::MissingAudio, Self::DeadAir, Self::Overload, Self::Stopped];
+
+    /// As it is stored and printed.
+    pub fn name(self) -> &'static str {
+        ["lost_connection", "missing_audio", "dead_air", "overload", "stopped"][self as usize]
+    }
+
+    /// In words.
+    pub fn words(self) -> String {
+        self.name().replace('_', " ")
+    }
+}
+
+/// A time when a station was not listened to.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outage {
+    /// The station.
+    pub station: String,
+    /// When it began.
+    pub start: ZonedDateTime,
+    /// When it ended, or how far it has gone.
+    pub end: Timestamp,
+    /// Why.
+    pub cause: Cause,
+    /// What more is known.
+    pub detail: String,
+}
+
+impl Outage {
+    /// How long it lasted.
+    pub fn length(&self) -> Duration {
+        self.end.duration_since(self.start.timestamp()).try_into().unwrap_or_default()
+    }
+}
+
+/// Something for the log. Each replaces an earlier entry of the same thing.
+#[derive(Clone, Debug)]
+pub enum Entry {
+    /// The station was being watched at this time.
+    Watched(String, ZonedDateTime),
+    /// An outage, as far as it has gone.
+    Outage(Outage),
+    /// A tape, likewise.
+    Tape(Tape),
+}
+
+impl Archive {
+    /// Writes all of `entries` or none.
+    pub fn log(&self, entries: &[Entry]) -> Result<(), Error> {
+        self.write(|connection| {
+            for entry in entries {
+                match entry {
+                    Entry::Watched(station, until) => {
+                        let values = (station, zone_name(until), until.timestamp().as_millisecond());
+                        connection
+                            .prepare_cached("REPLACE INTO stations VALUES (?, ?, ?)")?
+                            .execute(values)?;
+                    }
+                    Entry::Outage(Outage { station, start, end, cause, detail }) => {
+                        let values = (
+                            station,
+                            start.timestamp().as_millisecond(),
+                            cause.name(),
+                            end.as_millisecond(),
+                            detail,
+                        );
+                        connection
+                            .prepare_cached("REPLACE INTO outages VALUES (?, ?, ?, ?, ?)")?
+                            .execute(values)?;
+                    }
+                    Entry::Tape(tape) => tape.save(connection)?,
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// Each station that has been watched, and until when.
+    pub fn watched(&self) -> Result<Vec<(String, ZonedDateTime)>, Error> {
+        self.read(|connection| {
+            let station = |row: &rusqlite::Row| {
+                let (station, zone, until): (_, String, _) = row.try_into()?;
+                Ok((station, stored_time(until).to_zoned_datetime(stored_zone(&zone))))
+            };
+            connection
+                .prepare_cached("SELECT station, zone, until FROM stations")?
+                .query_map([], station)?
+                .collect()
+        })
+    }
+
+    /// The outages in `selection`, cut to its period, earliest first. They take in what has been recorded
+    /// and not yet heard, and the time since a watch stopped.
+    pub fn outages(&self, selection: &Selection) -> Result<Vec<Outage>, Error> {
+        let (mut watched, now) = (self.watched()?, Timestamp::now());
+        watched.retain(|(station, _)| selection.has_station(Some(station)));
+        let (mut outages, tapes) =
+            (Vec::new(), if watched.is_empty() { Vec::new() } else { self.unheard_tapes()? });
+        for (station, until) in watched {
+            let zone = selection.timezone.as_ref().unwrap_or(until.time_zone());
+            let (since, before) = selection.period(zone);
+            let mut add = |start: i64, end: i64, cause, detail: &str| {
+                let (start, end) = (start.max(since), end.min(before));
+                outages.extend((start < end).then(|| outage(&station, zone, [start, end], cause, detail)));
+            };
+            self.read(|connection| {
+                let query = "SELECT start, end, cause, detail FROM outages WHERE station = ? AND end > ? AND start < ?";
+                for row in connection.prepare_cached(query)?.query_map((&station, since, before), |row| row.try_into())? {
+                    let (start, end, name, detail): (_, _, String, String) = row?;
+                    let cause = Cause::ALL.into_iter().find(|cause| cause.name() == name);
+                    add(start, end, cause.unwrap_or(Cause::MissingAudio), &detail);
+                }
+                Ok(())
+            })?;
+            let idle = Duration::try_from(now.duration_since(until.timestamp())).unwrap_or_default();
+            if (STOPPED_AFTER..RETIRED_AFTER).contains(&idle) {
+                add(
+                    until.timestamp().as_millisecond(),
+                    now.as_millisecond(),
+                    Cause::Stopped,
+                    "no watch is running",
+                );
+            }
+            for tape in tapes.iter().filter(|tape| tape.station == station) {
+                let heard = self.recording(&tape.id)?.map_or(Length::ZERO, |recording| recording.length);
+                // Only a tape that is being recorded has an excuse.
+                let is_live =
+                    idle < STOPPED_AFTER && now.duration_since(tape.end()).unsigned_abs() < 2 * STOPPED_AFTER;
+                if tape.length - heard > if is_live { USUAL_DELAY } else { Length::from_millis(1000) } {
+                    let start = tape.clock_at(Time::ZERO + heard).timestamp().as_millisecond();
+                    add(start, tape.end().as_millisecond(), Cause::Overload, "recorded, and not yet heard");
+                }
+            }
+        }
+        outages.sort_by_key(|outage| outage.start.timestamp());
+        Ok(outages)
+    }
+}
+
+fn outage(station: &str, zone: &TimeZone, times: [i64; 2], cause: Cause, detail: &str) -> Outage {
+    let [start, end] = times.map(stored_time);
+    Outage {
+        station: station.to_owned(),
+        start: start.to_zoned_datetime(zone.clone()),
+        end,
+        cause,
+        detail: detail.to_owned(),
+    }
+}

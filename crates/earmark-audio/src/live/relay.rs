@@ -1,0 +1,207 @@
+//! Runs ffmpeg on one unbroken run of a broadcast.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, select_biased};
+use webm_iterable::matroska_spec::{Master, MatroskaSpec};
+
+use super::{Bytes, Chunk, Intake, Packet, RelayOptions, SAMPLES, command};
+use crate::decode::Reaped;
+use crate::decode::matroska::{self, Element};
+use crate::decode::timeline::Timeline;
+use crate::{Error, Length, Piece, Source, Span, Time};
+
+const CHUNK: Length = Length::from_millis(200);
+/// So many errors in such a time, with less than half as much audio, mean that the codec has changed.
+const GARBLED: (usize, Duration) = (5, Duration::from_secs(2));
+/// In bytes. So much with no audio means the same.
+const MOST_FRUITLESS: usize = 48 << 10;
+const FRUITLESS_FOR: Duration = Duration::from_secs(2);
+const FORMAT_CHANGE: &str = "on the fly is not supported";
+const UNFIT_CODEC: &str = "Could not write header";
+
+/// Why a relay has no more.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Break {
+    /// Its source ended, with the reason if that was a fault.
+    Ended(Option<String>),
+    /// The format changed. Another relay may be able to go on from here.
+    Changed,
+    /// Matroska cannot hold the codec; see [`RelayOptions::recodes`].
+    UnfitCodec,
+}
+
+/// What the threads around ffmpeg have noticed.
+#[derive(Default)]
+struct Signs {
+    errors: usize,
+    /// Bytes since the last chunk, and when they first grew to be too many.
+    fruitless: (usize, Option<Instant>),
+    source_fault: Option<String>,
+    last_error: Option<String>,
+    verdict: Option<Break>,
+}
+
+impl Signs {
+    /// One large message is no sign: it may be on its way through.
+    fn take_bytes(&mut self, more: usize) {
+        let (count, since) = &mut self.fruitless;
+        *since = since.or((*count > MOST_FRUITLESS).then(Instant::now));
+        *count += more;
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Yields the [`Chunk`]s of a broadcast. Dropping it stops ffmpeg.
+pub struct Relay {
+    ffmpeg: Reaped,
+    chunks: Receiver<Chunk>,
+    signs: Arc<Mutex<Signs>>,
+    log: Option<JoinHandle<()>>,
+    /// When errors were last counted, and the audio since.
+    count: (Instant, Length),
+    has_audio: bool,
+    _feeding: Sender<()>,
+}
+
+impl Relay {
+    /// Starts ffmpeg.
+    pub fn start(intake: &Intake, options: RelayOptions) -> Result<Self, Error> {
+        let (mut ffmpeg, signs) = (Reaped(command::spawn(intake, options)?), Arc::<Mutex<Signs>>::default());
+        let pipes = (ffmpeg.0.stdin.take(), ffmpeg.0.stdout.take(), ffmpeg.0.stderr.take());
+        let (Some(stdin), Some(stdout), Some(stderr)) = pipes else { unreachable!("all three are piped") };
+        let ((sender, chunks), (feeding, dropped)) = (bounded(16), bounded(0));
+        if let Intake::Bytes(bytes) = intake {
+            let (bytes, signs) = (bytes.clone(), signs.clone());
+            thread::spawn(move || feed(&bytes, stdin, &dropped, &signs));
+        }
+        thread::spawn(move || read_chunks(stdout, &sender));
+        let (ours, source) =
+            (signs.clone(), if let Intake::Url(url) = intake { url.clone() } else { Source::Stdin });
+        let log = Some(thread::spawn(move || read_log(stderr, &source, &ours)));
+        let count = (Instant::now(), Length::ZERO);
+        Ok(Self { ffmpeg, chunks, signs, log, count, has_audio: false, _feeding: feeding })
+    }
+
+    /// The next chunk, if it comes within `patience`.
+    pub fn next(&mut self, patience: Duration) -> Result<Option<Chunk>, Break> {
+        let chunk = match self.chunks.recv_timeout(patience) {
+            Ok(chunk) => Some(chunk),
+            Err(RecvTimeoutError::Timeout) => None,
+            Err(RecvTimeoutError::Disconnected) => return Err(self.ending()),
+        };
+        let mut signs = lock(&self.signs);
+        if let Some(chunk) = &chunk {
+            self.count.1 += chunk.span.length();
+            (self.has_audio, signs.fruitless) = (true, (0, None));
+        }
+        let mut is_garbled = signs.fruitless.1.is_some_and(|since| since.elapsed() > FRUITLESS_FOR);
+        if self.count.0.elapsed() >= GARBLED.1 {
+            is_garbled |= signs.errors >= GARBLED.0 && self.count.1.seconds() < GARBLED.1.as_secs_f64() / 2.0;
+            (self.count, signs.errors) = ((Instant::now(), Length::ZERO), 0);
+        }
+        if is_garbled && self.has_audio && chunk.is_none() { Err(Break::Changed) } else { Ok(chunk) }
+    }
+
+    fn ending(&mut self) -> Break {
+        // Its output has closed, so this only ends one that could not be understood.
+        thread::sleep(Duration::from_millis(50));
+        let has_failed = self.ffmpeg.0.try_wait().is_ok_and(|status| status.is_some_and(|it| !it.success()));
+        let _ = self.ffmpeg.0.kill();
+        self.log.take().map(JoinHandle::join);
+        let Signs { source_fault, last_error, verdict, .. } = std::mem::take(&mut *lock(&self.signs));
+        let own_fault = (has_failed || !self.has_audio).then(|| match last_error {
+            Some(error) if error.contains("matches no streams") || error.contains("To ignore this") => {
+                "it has no such audio track".to_owned()
+            }
+            Some(error) => {
+                format!("it cannot be read as audio ({})", error.rsplit(": ").next().unwrap_or(&error))
+            }
+            None if self.has_audio => "ffmpeg was stopped".to_owned(),
+            None => "it sent no audio".to_owned(),
+        });
+        verdict.unwrap_or(Break::Ended(source_fault.or(own_fault)))
+    }
+}
+
+fn feed(
+    bytes: &Bytes,
+    mut stdin: impl Write,
+    dropped: &Receiver<()>,
+    signs: &Mutex<Signs>,
+) -> io::Result<()> {
+    let again = lock(&bytes.latest).take();
+    stdin.write_all(&again.unwrap_or_default())?;
+    loop {
+        let message = select_biased! {
+            recv(dropped) -> _ => return Ok(()),
+            recv(bytes.messages) -> message => message,
+        };
+        match message {
+            Ok(Ok(data)) => {
+                *lock(&bytes.latest) = Some(data.clone());
+                lock(signs).take_bytes(data.len());
+                stdin.write_all(&data)?;
+            }
+            Ok(Err(fault)) => lock(signs).source_fault = Some(fault),
+            Err(_) => return Ok(()),
+        }
+    }
+}
+
+fn read_log(stderr: impl Read, source: &Source, signs: &Mutex<Signs>) {
+    for line in BufReader::new(stderr).split(b'\n').map_while(Result::ok) {
+        let (line, mut signs) = (source.redact(String::from_utf8_lossy(&line).trim()), lock(signs));
+        if line.contains(FORMAT_CHANGE) {
+            signs.verdict = Some(Break::Changed);
+        } else if line.contains(UNFIT_CODEC) {
+            signs.verdict = Some(Break::UnfitCodec);
+        }
+        signs.errors += 1;
+        signs.last_error = Some(line);
+    }
+}
+
+fn read_chunks(output: impl Read, chunks: &Sender<Chunk>) -> io::Result<()> {
+    let (mut timeline, mut tracks, mut packets) =
+        (Timeline::with_pieces_of(CHUNK), Arc::default(), Vec::new());
+    let mut position = Time::ZERO;
+    let mut send = |piece: Piece, tracks: &Arc<_>, packets: &mut Vec<_>| {
+        let span = Span::new(position, position + piece.length());
+        position = span.end;
+        match piece {
+            // Sound that starts after the picture is late, not lost.
+            Piece::Gap(_) if span.start == Time::ZERO => Ok(()),
+            _ => chunks
+                .send(Chunk { span, piece, tracks: Arc::clone(tracks), packets: std::mem::take(packets) })
+                .map_err(|_| io::Error::from(io::ErrorKind::BrokenPipe)),
+        }
+    };
+    let read = matroska::read(output, |element| {
+        match element {
+            Element::Tracks(mut all) => {
+                all.retain(|entry| {
+                    matches!(entry, MatroskaSpec::TrackEntry(Master::Full(fields))
+                        if !fields.contains(&MatroskaSpec::TrackNumber(SAMPLES)))
+                });
+                tracks = Arc::new(all);
+            }
+            Element::Packet { track: SAMPLES, stamp, data, .. } => {
+                for piece in timeline.push(stamp, &bytemuck::pod_collect_to_vec(data)) {
+                    send(piece, &tracks, &mut packets)?;
+                }
+            }
+            Element::Packet { track, stamp, is_key, data } => {
+                packets.push(Packet { track, stamp, is_key, data: data.to_vec() })
+            }
+        }
+        Ok(())
+    });
+    timeline.flush().map_or(Ok(()), |piece| send(piece, &tracks, &mut packets)).and(read)
+}

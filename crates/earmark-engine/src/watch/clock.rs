@@ -1,0 +1,142 @@
+//! Gives a run's audio its time of day: the time at which it could first have arrived.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use earmark_audio::live::Chunk;
+use earmark_audio::{Length, Time};
+use jiff::{SignedDuration, Timestamp};
+
+/// The least lag is taken over this long, and as long again. No HLS segment in use is longer.
+const SPELL: SignedDuration = SignedDuration::from_secs(20);
+/// With more lag than this, audio has been lost though no timestamp said so.
+const SLIPPED: SignedDuration = SignedDuration::from_secs(10);
+/// Less is jitter.
+const DRIFTED: SignedDuration = SignedDuration::from_secs(2);
+/// No server's first burst is longer. A source that gets so far ahead is not live.
+pub(super) const LONGEST_BURST: Duration = Duration::from_secs(60);
+/// Packets that are matched, and later ones that are not, since a connection may break inside one.
+const MATCHED: usize = 8;
+const UNSURE: usize = 2;
+
+fn offset(time: Time) -> SignedDuration {
+    SignedDuration::from_millis(time.millis().cast_signed())
+}
+
+pub(super) struct Clock {
+    /// The time of day at the run's zero.
+    origin: Timestamp,
+    /// By how little audio came after its time: in the last spell, and in this one.
+    least_lags: (Option<SignedDuration>, SignedDuration),
+    spell_began: Timestamp,
+    lag: SignedDuration,
+}
+
+impl Clock {
+    /// A clock on which `position` is `time`.
+    pub fn new(position: Time, time: Timestamp) -> Self {
+        let origin = time.round(jiff::Unit::Millisecond).unwrap_or(time) - offset(position);
+        Self {
+            origin,
+            least_lags: (None, SignedDuration::MAX),
+            spell_began: Timestamp::now(),
+            lag: SignedDuration::ZERO,
+        }
+    }
+
+    pub fn time_of(&self, position: Time) -> Timestamp {
+        self.origin + offset(position)
+    }
+
+    /// Notes that the audio up to `position` had come by `now`.
+    pub fn observe(&mut self, position: Time, now: Timestamp) {
+        self.lag = now.duration_since(self.time_of(position));
+        self.least_lags.1 = self.least_lags.1.min(self.lag);
+        if now.duration_since(self.spell_began).abs() >= SPELL {
+            (self.least_lags, self.spell_began) = ((Some(self.least_lags.1), self.lag), now);
+        }
+    }
+
+    fn least_lag(&self) -> SignedDuration {
+        self.least_lags.0.map_or(SignedDuration::ZERO, |earlier| earlier.min(self.least_lags.1))
+    }
+
+    pub fn is_ahead(&self) -> bool {
+        self.lag.is_negative() && self.lag.unsigned_abs() > LONGEST_BURST
+    }
+
+    pub fn has_slipped(&self) -> bool {
+        self.least_lag() > SLIPPED
+    }
+
+    /// Takes up any drift between the sender's clock and ours. It is for between tapes, since a tape has one start.
+    pub fn correct(&mut self) {
+        if self.least_lag().abs() > DRIFTED && !self.is_ahead() {
+            self.origin += SignedDuration::from_millis(self.least_lag().as_millis() as i64);
+            self.least_lags = (None, SignedDuration::MAX);
+        }
+    }
+}
+
+/// Knows the end of a run again, in the burst with which a server begins the next.
+#[derive(Default)]
+pub(super) struct Splicer(VecDeque<u64>);
+
+impl Splicer {
+    pub fn push(&mut self, chunk: &Chunk) {
+        self.0.extend(chunk.hashes());
+        self.0.drain(..self.0.len().saturating_sub(MATCHED + UNSURE));
+    }
+
+    /// How many chunks of `burst` have been had before, if it reaches back to them.
+    pub fn repeated(&self, burst: &[Chunk]) -> Option<usize> {
+        let wanted: Vec<_> = self.0.iter().copied().take(MATCHED).collect();
+        let (places, hashes): (Vec<_>, Vec<_>) = burst
+            .iter()
+            .enumerate()
+            .flat_map(|(place, chunk)| chunk.hashes().map(move |hash| (place, hash)))
+            .unzip();
+        let mut matches = hashes.windows(MATCHED).enumerate().filter(|(_, run)| *run == wanted);
+        // Silence matches anywhere.
+        let (first, _) = matches.next().filter(|_| matches.next().is_none())?;
+        Some(places.get(first + MATCHED + UNSURE).copied().unwrap_or(burst.len()))
+    }
+}
+
+pub(super) fn length_of(duration: Duration) -> Length {
+    Length::from_seconds(duration.as_secs_f64())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A clock after `seconds` of audio, of which each second took `pace` to come, in pieces of `piece`.
+    fn after(seconds: u64, pace: f64, piece: usize) -> (Clock, f64) {
+        let start = Timestamp::now();
+        let mut clock = Clock::new(Time::ZERO, start);
+        for second in (0..=seconds).step_by(piece) {
+            clock.observe(
+                Time::from_millis(1000 * second),
+                start + SignedDuration::from_secs_f64(second as f64 * pace),
+            );
+        }
+        let before = clock.origin;
+        let has_slipped = clock.has_slipped();
+        clock.correct();
+        assert_eq!(has_slipped, pace > 1.1);
+        let moved = clock.origin.duration_since(before).as_secs_f64();
+        (clock, moved)
+    }
+
+    #[test]
+    fn drift_is_taken_up_and_a_file_keeps_its_own_time() {
+        for (pace, piece, wanted) in
+            [(1.0, 10, 0.0), (1.001, 1, 3.6), (0.999, 6, -3.6), (1.2, 1, 715.0), (0.01, 1, 0.0)]
+        {
+            let (clock, moved) = after(3600, pace, piece);
+            assert!((moved - wanted).abs() <= 0.02 * f64::abs(wanted), "{pace}: {moved}");
+            assert_eq!(clock.is_ahead(), pace < 0.5);
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! `earmark watch`.
+
+use std::io::IsTerminal;
+use std::sync::{Arc, Once};
+
+use anyhow::{Result, ensure};
+use earmark_engine::watch::{Alert, LiveHit, Plan, StreamOptions};
+use earmark_engine::{Aliases, Archive, Engine, Keyword, LoadEvent, Query};
+use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::prelude::*;
+
+use crate::Outcome;
+use crate::arguments::{HitFormat, Location, LogFormat, Watch};
+use crate::hits::{HitPrinter, Shown};
+use crate::output::{print, printable};
+
+pub fn run(arguments: Watch, location: &Location) -> Result<Outcome> {
+    let is_desk = arguments.source.to_lowercase().ends_with(".toml") && !arguments.source.contains("://");
+    let (plan, keywords) = match arguments.recall.open(location)?.1 {
+        aliases if is_desk => (desk_plan(&arguments, &aliases)?, Vec::new()),
+        aliases => stream_plan(&arguments, &aliases)?,
+    };
+    if arguments.test_alert {
+        return test_alerts(&plan);
+    }
+    let labels: Vec<_> = keywords.iter().map(Keyword::label).collect();
+    let mut printer = HitPrinter::new(&arguments.output, &arguments.terms, &labels, &keywords)?;
+    let archive = (is_desk || arguments.record).then(|| Archive::create(location.path()?)).transpose()?;
+    start_log(arguments.log);
+    let mut watch = engine(&arguments).watch(plan, archive.as_ref())?;
+    let remote = watch.remote();
+    ctrlc::set_handler(move || {
+        if remote.is_stopping() { std::process::exit(Outcome::Failed as i32) } else { remote.stop() }
+    })?;
+
+    print(printer.header())?;
+    for Alert { message, line, hit, .. } in &mut watch {
+        let as_spot = hit.map(|LiveHit { query, source, hit, record, .. }| {
+            printer.line(Shown {
+                query: &query,
+                source: &source,
+                archived: None,
+                zone: None,
+                hit: &hit,
+                record,
+            })
+        });
+        match (is_desk, arguments.output.format) {
+            (true, HitFormat::Text) => print(printable(message))?,
+            (true, HitFormat::Jsonl) => print(line.to_string())?,
+            _ => print(as_spot.transpose()?.flatten())?,
+        }
+        if arguments.output.limit.is_some_and(|limit| printer.count == limit.get()) {
+            return print(printer.finish().0).map(|()| Outcome::Done);
+        }
+    }
+    let (was_stopped, (last, outcome)) = (watch.remote().is_stopping(), printer.finish());
+    print(last)?;
+    watch.finish()?;
+    Ok(if was_stopped || is_desk { Outcome::Done } else { outcome })
+}
+
+fn desk_plan(arguments: &Watch, aliases: &Aliases) -> Result<Plan> {
+    let Watch { terms, station, track, window, recall, .. } = arguments;
+    ensure!(
+        terms.keywords.is_empty()
+            && terms.files.is_empty()
+            && station.is_none()
+            && track.is_none()
+            && window.is_none(),
+        "-k, -f, --station, --track and --window are for one stream; a file of stations sets these itself"
+    );
+    ensure!(!recall.no_archive, "a file of stations needs an archive; name one with --archive");
+    ensure!(arguments.output.format != HitFormat::Kwslist, "--format kwslist is for one stream");
+    Ok(Plan::read(&arguments.source, aliases, &arguments.matching.options()?)?)
+}
+
+fn stream_plan(arguments: &Watch, aliases: &Aliases) -> Result<(Plan, Vec<Keyword>)> {
+    ensure!(
+        !arguments.test_alert,
+        "--test-alert is for a .toml file of stations, which names the recipients"
+    );
+    let (keywords, mut stream) = (arguments.terms.read(aliases)?, StreamOptions::default());
+    ensure!(
+        !keywords.is_empty() || arguments.record,
+        "give terms with -k or -f, or --record the stream, or name a .toml file of stations"
+    );
+    (stream.station, stream.track, stream.window) =
+        (arguments.station.clone(), arguments.track, arguments.window);
+    let queries = keywords.iter().cloned().map(Query::from).collect();
+    Ok((Plan::single(&arguments.source, &stream, queries, arguments.matching.options()?)?, keywords))
+}
+
+fn test_alerts(plan: &Plan) -> Result<Outcome> {
+    let mut outcomes = Vec::new();
+    for (name, sent) in plan.test_alerts() {
+        outcomes.push(sent.is_ok());
+        print(printable(format!(
+            "{name}: {}",
+            sent.map_or_else(|fault| format!("FAILED: {fault}"), |()| "sent".to_owned())
+        )))?;
+    }
+    ensure!(!outcomes.is_empty(), "the file is sound, but has no [[recipient]] to send to");
+    Ok(if outcomes.contains(&false) { Outcome::Failed } else { Outcome::Done })
+}
+
+fn engine(arguments: &Watch) -> Engine {
+    let (mut options, told) = (arguments.model.options(), Once::new());
+    options.hears_music = arguments.hear_music;
+    options.observer = Some(Arc::new(move |event| {
+        if let LoadEvent::Downloading { .. } = event {
+            told.call_once(|| {
+                tracing::info!("downloading a model (once); what comes meanwhile is heard afterwards")
+            });
+        }
+    }));
+    Engine::new(&options)
+}
+
+fn start_log(format: LogFormat) {
+    let lines = tracing_subscriber::fmt::layer()
+        .with_writer(std::io::stderr)
+        .with_target(false)
+        .log_internal_errors(false);
+    let lines = match format {
+        LogFormat::Text => lines.with_ansi(std::io::stderr().is_terminal()).boxed(),
+        LogFormat::Json => lines.json().flatten_event(true).boxed(),
+    };
+    // Other crates' lines could hold a URL's secrets.
+    tracing_subscriber::registry()
+        .with(lines)
+        .with(Targets::new().with_target("earmark", LevelFilter::INFO))
+        .init();
+}
