@@ -4,6 +4,7 @@ demo: ffmpeg
 	cargo run --release --locked --bin earmark -- spot demo/bulletin.opus -f demo/keywords.txt
 
 test: ffmpeg
+	@if [ "$$(uname)" = Linux ]; then for tool in icecast2 faketime openssl; do tools/install.sh $$tool $$tool || exit; done; fi
 	cargo test --workspace --locked
 
 lint:

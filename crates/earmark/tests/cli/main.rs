@@ -10,6 +10,8 @@ mod output;
 mod setup;
 mod sounds;
 mod stories;
+#[cfg(target_os = "linux")]
+mod watching;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
