@@ -22,6 +22,8 @@ pub struct AlertEntry<'a> {
     pub during: [Timestamp; 2],
     /// A few words that were heard there.
     pub words: String,
+    /// Whether its tape is a watch's first, and so may begin with the end of the last watch's.
+    pub may_repeat: bool,
 }
 
 /// An alert as it was raised.
@@ -59,8 +61,18 @@ impl Archive {
             let earlier = "SELECT id FROM alerts WHERE id = ?8
                 UNION ALL SELECT id FROM alerts WHERE tape = ?3 AND subject = ?1 AND start < ?5 AND end > ?4
                 UNION ALL SELECT id FROM alerts WHERE start BETWEEN ?4 - ?7 AND ?4 + ?7
-                    AND subject = ?1 AND station = ?2 AND tape != ?3 AND words = ?6 AND words != ''";
-            let values = (subject, station, tape, start, end, words, SAME_WORDS_WITHIN, &id);
+                    AND subject = ?1 AND station = ?2 AND tape != ?3 AND words = ?6 AND ?9";
+            let values = (
+                subject,
+                station,
+                tape,
+                start,
+                end,
+                words,
+                SAME_WORDS_WITHIN,
+                &id,
+                entry.may_repeat && !words.is_empty(),
+            );
             if let Some(earlier) =
                 connection.prepare_cached(earlier)?.query_map(values, |row| row.get(0))?.next()
             {
@@ -87,10 +99,17 @@ impl Archive {
         self.select_alerts("start >= ? AND start < ?", period, selection)
     }
 
-    /// The alert that has `id`.
+    /// The alert whose id is `id`, or starts with it.
     pub fn alert(&self, id: &str) -> Result<StoredAlert, Error> {
-        let found = self.select_alerts("id = ?", [id.trim().to_lowercase()], &Selection::default())?.pop();
-        found.ok_or_else(|| Error::usage(format!("no alert has the id {id:?}; `earmark alerts` lists them")))
+        let found = self.select_alerts(
+            "id >= ?1 AND id < ?1 || '~'",
+            [id.trim().to_lowercase()],
+            &Selection::default(),
+        )?;
+        let [alert] = found.try_into().map_err(|_| {
+            Error::usage(format!("{id:?} is not the id of one alert; `earmark alerts` lists them"))
+        })?;
+        Ok(alert)
     }
 
     /// Those that some recipient has yet to get.

@@ -78,7 +78,12 @@ const TABLES: &str = "
     CREATE INDEX unheard_tapes ON tapes (start) WHERE NOT is_heard;
     CREATE INDEX tapes_by_station ON tapes (station, has_audio, end);
     -- Each station that has been watched, and until when.
-    CREATE TABLE stations (station TEXT PRIMARY KEY, zone TEXT NOT NULL, until INTEGER NOT NULL) STRICT;
+    CREATE TABLE stations (
+        station TEXT PRIMARY KEY,
+        zone TEXT NOT NULL,
+        until INTEGER NOT NULL,
+        state TEXT NOT NULL          -- running (or killed), stopped or retired
+    ) STRICT;
     CREATE TABLE outages (
         station TEXT NOT NULL,
         start INTEGER NOT NULL,

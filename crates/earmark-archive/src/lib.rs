@@ -39,7 +39,7 @@ pub use intake::{Draft, Heard, Outcome, Taken};
 pub use jiff::tz::TimeZone;
 pub use labels::{Details, Labels};
 pub use media::Media;
-pub use outages::{Cause, Entry, Outage};
+pub use outages::{Cause, Entry, Outage, Watched};
 pub use search::{
     Count, Grouping, Mention, Order, Search, SearchOptions, StoryMentions, StorySearch, Tally, Within,
 };

@@ -7,12 +7,10 @@ use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 
 use crate::when::{stored_time, stored_zone};
-use crate::{Archive, Error, Selection, Tape, zone_name};
+use crate::{Archive, Error, Selection, Tape, is_same_station, zone_name};
 
 /// A watch writes far more often than this, so one that has not has stopped.
 const STOPPED_AFTER: Duration = Duration::from_secs(30);
-/// A station that has not been watched for this long is no longer missed.
-const RETIRED_AFTER: Duration = Duration::from_secs(30 * 24 * 3600);
 /// Searches are always up to this far behind a tape.
 const USUAL_DELAY: Length = Length::from_millis(60_000);
 
@@ -69,11 +67,24 @@ impl Outage {
     }
 }
 
+/// A station that has been watched.
+#[derive(Clone, Debug)]
+pub struct Watched {
+    /// Its name.
+    pub station: String,
+    /// Until when.
+    pub until: ZonedDateTime,
+    /// Whether its watch said that it was ending. One that was killed could not.
+    pub has_stopped: bool,
+    /// Whether it is no longer missed.
+    pub is_retired: bool,
+}
+
 /// Something for the log. Each replaces an earlier entry of the same thing.
 #[derive(Clone, Debug)]
 pub enum Entry {
-    /// The station was being watched at this time.
-    Watched(String, ZonedDateTime),
+    /// A station that is being watched.
+    Watched(Watched),
     /// An outage, as far as it has gone.
     Outage(Outage),
     /// A tape, likewise.
@@ -86,10 +97,15 @@ impl Archive {
         self.write(|connection| {
             for entry in entries {
                 match entry {
-                    Entry::Watched(station, until) => {
-                        let values = (station, zone_name(until), until.timestamp().as_millisecond());
+                    Entry::Watched(Watched { station, until, has_stopped, is_retired }) => {
+                        let state = match (is_retired, has_stopped) {
+                            (true, _) => "retired",
+                            (_, true) => "stopped",
+                            _ => "running",
+                        };
+                        let values = (station, zone_name(until), until.timestamp().as_millisecond(), state);
                         connection
-                            .prepare_cached("REPLACE INTO stations VALUES (?, ?, ?)")?
+                            .prepare_cached("REPLACE INTO stations VALUES (?, ?, ?, ?)")?
                             .execute(values)?;
                     }
                     Entry::Outage(Outage { station, start, end, cause, detail }) => {
@@ -111,28 +127,42 @@ impl Archive {
         })
     }
 
-    /// Each station that has been watched, and until when.
-    pub fn watched(&self) -> Result<Vec<(String, ZonedDateTime)>, Error> {
+    /// Each station that has been watched.
+    pub fn watched(&self) -> Result<Vec<Watched>, Error> {
         self.read(|connection| {
             let station = |row: &rusqlite::Row| {
-                let (station, zone, until): (_, String, _) = row.try_into()?;
-                Ok((station, stored_time(until).to_zoned_datetime(stored_zone(&zone))))
+                let (station, zone, until, state): (_, String, _, String) = row.try_into()?;
+                let until = stored_time(until).to_zoned_datetime(stored_zone(&zone));
+                Ok(Watched {
+                    station,
+                    until,
+                    has_stopped: state != "running",
+                    is_retired: state == "retired",
+                })
             };
             connection
-                .prepare_cached("SELECT station, zone, until FROM stations")?
+                .prepare_cached("SELECT station, zone, until, state FROM stations")?
                 .query_map([], station)?
                 .collect()
         })
+    }
+
+    /// Ceases to count the time since `station` was last watched as an outage, until it is watched again.
+    pub fn retire(&self, station: &str) -> Result<(), Error> {
+        let found = self.watched()?.into_iter().find(|it| is_same_station(&it.station, station));
+        let found =
+            found.ok_or_else(|| Error::usage(format!("no station {station:?} has been watched here")))?;
+        self.log(&[Entry::Watched(Watched { is_retired: true, ..found })])
     }
 
     /// The outages in `selection`, cut to its period, earliest first. They take in what has been recorded
     /// and not yet heard, and the time since a watch stopped.
     pub fn outages(&self, selection: &Selection) -> Result<Vec<Outage>, Error> {
         let (mut watched, now) = (self.watched()?, Timestamp::now());
-        watched.retain(|(station, _)| selection.has_station(Some(station)));
+        watched.retain(|it| selection.has_station(Some(&it.station)));
         let (mut outages, tapes) =
             (Vec::new(), if watched.is_empty() { Vec::new() } else { self.unheard_tapes()? });
-        for (station, until) in watched {
+        for Watched { station, until, has_stopped, is_retired } in watched {
             let zone = selection.timezone.as_ref().unwrap_or(until.time_zone());
             let (since, before) = selection.period(zone);
             let mut add = |start: i64, end: i64, cause, detail: &str| {
@@ -149,19 +179,20 @@ impl Archive {
                 Ok(())
             })?;
             let idle = Duration::try_from(now.duration_since(until.timestamp())).unwrap_or_default();
-            if (STOPPED_AFTER..RETIRED_AFTER).contains(&idle) {
+            let has_stopped = has_stopped || idle > STOPPED_AFTER;
+            if has_stopped && !is_retired {
                 add(
                     until.timestamp().as_millisecond(),
                     now.as_millisecond(),
                     Cause::Stopped,
-                    "no watch is running",
+                    "it is not being watched",
                 );
             }
             for tape in tapes.iter().filter(|tape| tape.station == station) {
                 let heard = self.recording(&tape.id)?.map_or(Length::ZERO, |recording| recording.length);
                 // Only a tape that is being recorded has an excuse.
                 let is_live =
-                    idle < STOPPED_AFTER && now.duration_since(tape.end()).unsigned_abs() < 2 * STOPPED_AFTER;
+                    !has_stopped && now.duration_since(tape.end()).unsigned_abs() < 2 * STOPPED_AFTER;
                 if tape.length - heard > if is_live { USUAL_DELAY } else { Length::from_millis(1000) } {
                     let start = tape.clock_at(Time::ZERO + heard).timestamp().as_millisecond();
                     add(start, tape.end().as_millisecond(), Cause::Overload, "recorded, and not yet heard");

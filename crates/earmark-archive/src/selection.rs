@@ -146,7 +146,7 @@ impl Archive {
                 scope.superseded += 1;
             }
         }
-        scope.stations.extend(self.watched()?.into_iter().map(|(station, _)| station));
+        scope.stations.extend(self.watched()?.into_iter().map(|watched| watched.station));
         let mut seen = BTreeSet::new();
         scope.stations.retain(|name| seen.insert(station_key(name).collect::<String>()));
         let is_unknown = |name: &&String| scope.stations.iter().all(|known| !is_same_station(known, name));

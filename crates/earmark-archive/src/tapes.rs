@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use earmark_audio::{Length, Source, Time};
-use earmark_lattice::Block;
+use earmark_lattice::{Block, Coverage};
 use earmark_sound::Survey;
 use jiff::{Timestamp, ZonedDateTime};
 use rusqlite::Connection;
@@ -15,7 +15,7 @@ use crate::disk::{self, Lock};
 use crate::error::Fault;
 use crate::media::located;
 use crate::when::{stored_time, stored_zone};
-use crate::{Aired, Archive, Archived, Details, Error, Heard, Media, catalogue, zone_name};
+use crate::{Aired, Archive, Archived, Cause, Details, Error, Heard, Media, catalogue, zone_name};
 
 const FOLDER: &str = "media";
 /// Bytes of a station's name that a file's name keeps.
@@ -92,7 +92,7 @@ fn id_of(location: &Path) -> String {
     media_at(location).id(1).expect("a path has an id")
 }
 
-/// Drops what is known of the tape `id`, if it is one.
+/// Drops the alerts of the tape `id`, if it is one. Its row stays for as long as its audio, which retention must find.
 pub(crate) fn forget(connection: &Connection, id: &str) -> Result<(), Fault> {
     if connection.prepare_cached("SELECT * FROM tapes WHERE id = ? AND is_held")?.exists([id])? {
         return Err(Error::usage(format!("{id} is held; `earmark hold --release {id}` lets it go")).into());
@@ -100,7 +100,7 @@ pub(crate) fn forget(connection: &Connection, id: &str) -> Result<(), Fault> {
     connection
         .execute("DELETE FROM undelivered WHERE alert IN (SELECT id FROM alerts WHERE tape = ?)", [id])?;
     connection.execute("DELETE FROM alerts WHERE tape = ?", [id])?;
-    Ok(connection.execute("DELETE FROM tapes WHERE id = ?", [id]).map(drop)?)
+    Ok(connection.execute("DELETE FROM tapes WHERE id = ? AND NOT has_audio", [id]).map(drop)?)
 }
 
 impl Archive {
@@ -159,10 +159,25 @@ impl Archive {
         problem: Option<String>,
     ) -> Result<Option<Archived>, Error> {
         let heard = Heard { track: 1, problem, ..Heard::default() };
-        let recording =
-            (!blocks.is_empty()).then(|| self.commit_tape(tape, blocks, survey, heard)).transpose()?;
+        let recording = match self.recording(&tape.id)?.filter(|known| !known.is_growing()) {
+            None if !blocks.is_empty() => Some(self.commit_tape(tape, blocks, survey, heard)?),
+            finished => finished,
+        };
         self.write(|connection| {
             tape.save(connection)?;
+            if blocks.iter().all(|block| block.coverage != Coverage::NotListened) {
+                let made_good =
+                    "DELETE FROM outages WHERE station = ? AND cause = ? AND start >= ? AND start < ?";
+                connection.execute(
+                    made_good,
+                    (
+                        &tape.station,
+                        Cause::Overload.name(),
+                        tape.aired().millis(),
+                        tape.end().as_millisecond(),
+                    ),
+                )?;
+            }
             Ok(connection.execute("UPDATE tapes SET is_heard = 1 WHERE id = ?", [&tape.id])?)
         })?;
         Ok(recording)
@@ -203,7 +218,8 @@ impl Archive {
     }
 
     /// Deletes what `retention` no longer keeps of `station` at the time `now`, unless it is held or
-    /// has yet to be heard. Returns how many recordings lost their audio, and how many went altogether.
+    /// has yet to be heard. It takes only a few at a time, since alerts wait for it.
+    /// Returns how many recordings lost their audio, and how many went altogether.
     pub fn expire(
         &self,
         station: &str,
@@ -216,7 +232,7 @@ impl Archive {
         self.write(|connection| {
             let old = |has_audio: bool, before: i64| -> rusqlite::Result<Vec<(String, String)>> {
                 let query = "SELECT id, location FROM tapes
-                    WHERE station = ? AND has_audio = ? AND end < ? AND is_heard AND NOT is_held";
+                    WHERE station = ? AND has_audio = ? AND end < ? AND is_heard AND NOT is_held LIMIT 20";
                 connection
                     .prepare_cached(query)?
                     .query_map((station, has_audio, before), |row| row.try_into())?

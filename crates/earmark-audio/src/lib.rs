@@ -15,7 +15,7 @@ mod voicing;
 mod window;
 
 pub use cut::{ClipType, cut};
-pub use decode::{Decoder, MediaInfo, Piece, check_scheme, require_ffmpeg};
+pub use decode::{Decoder, MediaInfo, Piece, require_ffmpeg};
 pub use encode::encode;
 pub use error::{Error, ErrorKind};
 pub use mel::{HOP, ParakeetMel, WhisperMel};

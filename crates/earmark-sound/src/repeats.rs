@@ -88,7 +88,7 @@ pub fn merged(mut spans: Vec<Span>) -> Vec<Span> {
 }
 
 /// One recording's fingerprint, as it is taken.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Repeats {
     print: Fingerprint,
     /// The first peak that begins each key.

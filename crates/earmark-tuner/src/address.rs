@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use earmark_audio::{Source, check_scheme};
+use earmark_audio::Source;
 use reqwest::Url;
 
 /// ffmpeg's names for the kinds of device that capture sound.
@@ -33,17 +33,16 @@ impl Address {
         let text = text.trim();
         match Source::parse(text) {
             Source::Stdin => Ok(Self::Stdin),
+            // No error repeats the address, since a mistyped one cannot be told from its secrets.
             Source::Url(url) if url.starts_with("http://") || url.starts_with("https://") => {
                 Url::parse(&url).map(Self::Http).map_err(|error| {
-                    format!(
-                        "{} is not a URL ({error}); in a password, write # as %23, / as %2F and ? as %3F",
-                        Source::Url(url)
-                    )
+                    format!("the address is not a URL ({error}); in a password, write # as %23, / as %2F and ? as %3F")
                 })
             }
-            source @ Source::Url(_) => {
-                check_scheme(&source).map(|()| Self::Other(source)).map_err(|it| it.to_string())
-            }
+            Source::Url(url) => match url.split("://").next().unwrap_or_default() {
+                "rtmp" | "rtmps" | "rtsp" => Ok(Self::Other(Source::Url(url))),
+                scheme => Err(format!("{scheme}:// is not supported; use http, https, rtmp, rtmps or rtsp")),
+            },
             Source::File(path) => {
                 let path = folder.join(path);
                 let ends_in =
@@ -54,7 +53,7 @@ impl Address {
                     }
                     _ if !path.exists() || path.is_dir() => Err(format!(
                         "{:?} is not a stream; give a URL that starts with http:// or https://, a device such as alsa:default, a file, or -",
-                        text.rsplit('@').next().unwrap_or(text)
+                        text.rsplit('@').next().and_then(|rest| rest.split('?').next()).unwrap_or_default()
                     )),
                     _ if ["pls", "m3u", "m3u8"].into_iter().any(ends_in) => Ok(Self::Links(path)),
                     _ => Ok(Self::File(path)),
@@ -63,7 +62,12 @@ impl Address {
         }
     }
 
-    /// Whether it is over for good when it ends.
+    /// Whether opening it again may give something new.
+    pub fn may_return(&self) -> bool {
+        !matches!(self, Self::File(path) if path.is_file()) && *self != Self::Stdin
+    }
+
+    /// Whether it is a file or a pipe, whose end is no fault.
     pub fn is_finite(&self) -> bool {
         matches!(self, Self::File(_) | Self::Stdin)
     }
@@ -99,6 +103,9 @@ mod tests {
             ("ALSA:hw:1,0", Some("alsa:hw:1,0")),
             ("http://me:secret#1@host/live", None),
             ("me:secret@host/live", None),
+            ("srt://host:9000?passphrase=secret", None),
+            ("https://host:80a/x?token=secret", None),
+            ("host/x?token=secret", None),
             ("file:///etc/passwd", None),
             ("lavfi:movie=private.mp4", None),
         ];

@@ -18,6 +18,8 @@ use crate::{PATIENCE, Run};
 /// How far back from the newest segment it starts: at first, and after an outage.
 const BACK_AT_FIRST: usize = 3;
 const BACK_LATER: Duration = Duration::from_secs(45);
+/// ffmpeg remembers every frame of fragmented MP4, so a run of that is ended after some hours.
+const MOST_FRAGMENTS: u64 = 5000;
 const TRIES: usize = 3;
 const BETWEEN_TRIES: Duration = Duration::from_millis(500);
 
@@ -93,10 +95,12 @@ impl Memory {
         };
         let next =
             resumed.or(segments.get(segments.len().saturating_sub(back)).map(|it| it.number)).unwrap_or(0);
+        let backlog: Duration = segments.iter().filter(|it| it.number >= next).map(|it| it.length).sum();
         let mut follower = Follower { http: http.clone(), url, manifest, next, key: None, header: None };
         let first = follower.fetch()?;
-        // After a stall, the sender's clock may have stood still too.
-        Ok(self.run(follower, Fetched { lost: None, ..first }))
+        // After a stall the sender may have stood still too, so arrival is the better guide, unless much has piled up.
+        let lost = first.lost.filter(|_| resumed.is_some() && backlog > BACK_LATER);
+        Ok(self.run(follower, Fetched { lost, ..first }))
     }
 
     fn run(self: &Arc<Self>, mut follower: Follower, mut fetched: Fetched) -> Run {
@@ -154,6 +158,8 @@ impl Follower {
             lost = lost.filter(|_| segment.number == self.next);
             begins_run |=
                 segment.is_discontinuous || segment.header.as_ref() != self.header.as_ref().map(|it| &it.0);
+            begins_run |=
+                segment.header.is_some() && segment.number % MOST_FRAGMENTS == 0 && segment.number > 0;
             self.next = segment.number.saturating_add(1);
             let first = self.download(&segment);
             let again = |outcome: Result<_, _>, _| {

@@ -18,6 +18,7 @@ pub fn cells(recording: &Archived, zone: Option<&TimeZone>) -> Vec<String> {
     let state = [
         recording.is_superseded.then_some("superseded"),
         recording.is_growing().then_some("still being heard"),
+        (recording.is_tape && !recording.source.is_regular_file()).then_some("its audio is not kept"),
         recording.problem.as_deref(),
     ];
     let state = state.into_iter().flatten().collect::<Vec<_>>().join("; ");
@@ -111,9 +112,6 @@ pub fn remove(arguments: Remove, location: &Location) -> Result<Outcome> {
     let (recordings, outcome) = named(&archive, &arguments.recordings);
     if !arguments.recordings.dry_run {
         archive.remove(&recordings)?;
-    }
-    if recordings.iter().any(|recording| recording.is_tape && recording.source.is_regular_file()) {
-        tell("media is never removed; no retention will delete these files now, so delete them yourself");
     }
     let done = if arguments.recordings.dry_run { "would remove" } else { "removed" };
     print(&recordings, done, None, arguments.printing.format)?;

@@ -12,7 +12,7 @@ use tracing_subscriber::prelude::*;
 use crate::Outcome;
 use crate::arguments::{HitFormat, Location, LogFormat, Watch};
 use crate::hits::{HitPrinter, Shown};
-use crate::output::{print, printable};
+use crate::output::{print, printable, tell};
 
 pub fn run(arguments: Watch, location: &Location) -> Result<Outcome> {
     let is_desk = arguments.source.to_lowercase().ends_with(".toml") && !arguments.source.contains("://");
@@ -20,8 +20,9 @@ pub fn run(arguments: Watch, location: &Location) -> Result<Outcome> {
         aliases if is_desk => (desk_plan(&arguments, &aliases)?, Vec::new()),
         aliases => stream_plan(&arguments, &aliases)?,
     };
-    if arguments.test_alert {
-        return test_alerts(&plan);
+    if arguments.test_alert || arguments.check {
+        plan.cautions().iter().for_each(tell);
+        return if arguments.test_alert { test_alerts(&plan) } else { Ok(Outcome::Done) };
     }
     let labels: Vec<_> = keywords.iter().map(Keyword::label).collect();
     let mut printer = HitPrinter::new(&arguments.output, &arguments.terms, &labels, &keywords)?;
@@ -34,6 +35,7 @@ pub fn run(arguments: Watch, location: &Location) -> Result<Outcome> {
     })?;
 
     print(printer.header())?;
+    let unprinted = Once::new();
     for Alert { message, line, hit, .. } in &mut watch {
         let as_spot = hit.map(|LiveHit { query, source, hit, record, .. }| {
             printer.line(Shown {
@@ -45,10 +47,17 @@ pub fn run(arguments: Watch, location: &Location) -> Result<Outcome> {
                 record,
             })
         });
-        match (is_desk, arguments.output.format) {
-            (true, HitFormat::Text) => print(printable(message))?,
-            (true, HitFormat::Jsonl) => print(line.to_string())?,
-            _ => print(as_spot.transpose()?.flatten())?,
+        let printed = print(match (is_desk, arguments.output.format) {
+            (true, HitFormat::Text) => Some(printable(message)),
+            (true, HitFormat::Jsonl) => Some(line.to_string()),
+            _ => as_spot.transpose()?.flatten(),
+        });
+        // A desk has other ways to tell, and goes on.
+        match printed {
+            Err(error) if is_desk => {
+                unprinted.call_once(|| tracing::warn!("{error:#}; they are in the archive"))
+            }
+            printed => printed?,
         }
         if arguments.output.limit.is_some_and(|limit| printer.count == limit.get()) {
             return print(printer.finish().0).map(|()| Outcome::Done);
@@ -57,7 +66,7 @@ pub fn run(arguments: Watch, location: &Location) -> Result<Outcome> {
     let (was_stopped, (last, outcome)) = (watch.remote().is_stopping(), printer.finish());
     print(last)?;
     watch.finish()?;
-    Ok(if was_stopped || is_desk { Outcome::Done } else { outcome })
+    Ok(if was_stopped || keywords.is_empty() { Outcome::Done } else { outcome })
 }
 
 fn desk_plan(arguments: &Watch, aliases: &Aliases) -> Result<Plan> {
@@ -77,8 +86,8 @@ fn desk_plan(arguments: &Watch, aliases: &Aliases) -> Result<Plan> {
 
 fn stream_plan(arguments: &Watch, aliases: &Aliases) -> Result<(Plan, Vec<Keyword>)> {
     ensure!(
-        !arguments.test_alert,
-        "--test-alert is for a .toml file of stations, which names the recipients"
+        !arguments.test_alert && !arguments.check,
+        "--check and --test-alert are for a .toml file of stations"
     );
     let (keywords, mut stream) = (arguments.terms.read(aliases)?, StreamOptions::default());
     ensure!(

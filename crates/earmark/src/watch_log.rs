@@ -1,9 +1,9 @@
 //! `earmark alerts` and `outages`: what a watch has left in the archive.
 
 use anyhow::Result;
-use earmark_engine::OutageRecord;
-use earmark_engine::archive::{Outage, StoredAlert};
+use earmark_engine::archive::{Outage, StoredAlert, is_same_station};
 use earmark_engine::cautions::roughly;
+use earmark_engine::{Archive, OutageRecord, Selection};
 use serde::{Deserialize, Serialize};
 
 use crate::Outcome;
@@ -23,13 +23,28 @@ struct AlertRow {
     undelivered: Vec<String>,
 }
 
+/// An empty list must not pass for a station that had nothing to tell.
+fn warn_of_unwatched(archive: &Archive, selection: &Selection) -> Result<()> {
+    let watched = archive.watched()?;
+    for name in
+        selection.stations.iter().filter(|name| watched.iter().all(|it| !is_same_station(&it.station, name)))
+    {
+        tell(format!("no station {name:?} has been watched here"));
+    }
+    if watched.is_empty() {
+        tell("no station has been watched into this archive");
+    }
+    Ok(())
+}
+
 pub fn alerts(
     Alerts { ids, undelivered, printing, choosing }: Alerts,
     location: &Location,
 ) -> Result<Outcome> {
-    let archive = location.open()?;
+    let (archive, selection) = (location.open()?, choosing.selection()?);
+    warn_of_unwatched(&archive, &selection)?;
     let mut alerts = match ids.is_empty() {
-        true => archive.alerts(&choosing.selection()?)?,
+        true => archive.alerts(&selection)?,
         false => ids.iter().map(|id| archive.alert(id)).collect::<Result<_, _>>()?,
     };
     alerts.retain(|alert| !undelivered || !alert.undelivered.is_empty());
@@ -54,21 +69,10 @@ pub fn alerts(
     Ok(Outcome::Done)
 }
 
-pub fn outages(Outages { printing, choosing }: Outages, location: &Location) -> Result<Outcome> {
+pub fn outages(Outages { retire, printing, choosing }: Outages, location: &Location) -> Result<Outcome> {
     let (archive, selection) = (location.open()?, choosing.selection()?);
-    // An empty list must not pass for a station that never failed.
-    let watched = archive.watched()?;
-    let is_watched = |name: &&String| {
-        watched.iter().any(|(known, _)| earmark_engine::archive::is_same_station(known, name))
-    };
-    selection
-        .stations
-        .iter()
-        .filter(|name| !is_watched(name))
-        .for_each(|name| tell(format!("no station {name:?} has been watched here")));
-    if watched.is_empty() {
-        tell("no station has been watched into this archive");
-    }
+    retire.map_or(Ok(()), |station| archive.retire(&station))?;
+    warn_of_unwatched(&archive, &selection)?;
     let cells = |outage: &Outage| {
         let since = outage.start.strftime("%Y-%m-%d %H:%M:%S %Z").to_string();
         vec![

@@ -56,11 +56,6 @@ pub(crate) fn with_input(source: &Source, log_level: &str, options: &[&str]) -> 
     Ok(ffmpeg)
 }
 
-/// Refuses a URL of a kind that cannot be read.
-pub fn check_scheme(source: &Source) -> Result<(), Error> {
-    with_input(source, "error", &[]).map(drop)
-}
-
 /// Starts ffmpeg writing stereo `f32` in Matroska to its standard output.
 pub(super) fn spawn(source: &Source, track: NonZeroUsize) -> Result<Child, Error> {
     // The recogniser has the cores.

@@ -19,7 +19,7 @@ use std::time::Duration;
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 
 use crate::{Error, ErrorKind, Length, Source, Time};
-pub use command::{check_scheme, require_ffmpeg};
+pub use command::require_ffmpeg;
 use log::Log;
 use matroska::Element;
 use timeline::Timeline;

@@ -1,4 +1,4 @@
-//! A broadcast as it arrives: one ffmpeg both decodes it and hands over its packets as they were sent.
+//! A broadcast as it arrives: ffmpeg both decodes it and hands over its packets as they were sent.
 
 mod command;
 mod reel;
@@ -11,7 +11,7 @@ use crossbeam_channel::Receiver;
 use webm_iterable::matroska_spec::MatroskaSpec;
 
 use crate::{Piece, Source, Span, Time};
-pub use command::RelayOptions;
+pub use command::{RelayOptions, Route};
 pub use reel::Reel;
 pub use relay::{Break, Relay};
 
@@ -35,14 +35,15 @@ pub enum Intake {
 #[derive(Clone)]
 pub struct Bytes {
     messages: Receiver<Result<Vec<u8>, String>>,
-    /// The latest message. The next relay begins with it, since it may be what stopped the last one.
-    latest: Arc<Mutex<Option<Vec<u8>>>>,
+    /// What the next relay begins with: the latest message, which may be what stopped the last relay; or
+    /// all that that was given, if it gave no audio.
+    again: Arc<Mutex<Vec<u8>>>,
 }
 
 impl Bytes {
     /// The stream ends when the channel closes, or with an error that says why.
     pub fn new(messages: Receiver<Result<Vec<u8>, String>>) -> Self {
-        Self { messages, latest: Arc::default() }
+        Self { messages, again: Arc::default() }
     }
 }
 

@@ -20,6 +20,8 @@ const GARBLED: (usize, Duration) = (5, Duration::from_secs(2));
 /// In bytes. So much with no audio means the same.
 const MOST_FRUITLESS: usize = 48 << 10;
 const FRUITLESS_FOR: Duration = Duration::from_secs(2);
+/// In bytes: more than ffmpeg reads before it writes.
+const MOST_REPLAYED: usize = 32 << 20;
 const FORMAT_CHANGE: &str = "on the fly is not supported";
 const UNFIT_CODEC: &str = "Could not write header";
 
@@ -30,13 +32,14 @@ pub enum Break {
     Ended(Option<String>),
     /// The format changed. Another relay may be able to go on from here.
     Changed,
-    /// Matroska cannot hold the codec; see [`RelayOptions::recodes`].
+    /// The codec cannot take its [`Route`](super::Route).
     UnfitCodec,
 }
 
 /// What the threads around ffmpeg have noticed.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Signs {
+    has_audio: bool,
     errors: usize,
     /// Bytes since the last chunk, and when they first grew to be too many.
     fruitless: (usize, Option<Instant>),
@@ -46,11 +49,12 @@ struct Signs {
 }
 
 impl Signs {
-    /// One large message is no sign: it may be on its way through.
-    fn take_bytes(&mut self, more: usize) {
+    /// One large message is no sign: it may be on its way through. Returns whether there has been audio.
+    fn take_bytes(&mut self, more: usize) -> bool {
         let (count, since) = &mut self.fruitless;
         *since = since.or((*count > MOST_FRUITLESS).then(Instant::now));
         *count += more;
+        self.has_audio
     }
 }
 
@@ -60,33 +64,46 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// Yields the [`Chunk`]s of a broadcast. Dropping it stops ffmpeg.
 pub struct Relay {
-    ffmpeg: Reaped,
+    ffmpegs: Vec<Reaped>,
     chunks: Receiver<Chunk>,
     signs: Arc<Mutex<Signs>>,
     log: Option<JoinHandle<()>>,
     /// When errors were last counted, and the audio since.
     count: (Instant, Length),
-    has_audio: bool,
-    _feeding: Sender<()>,
+    /// The thread that feeds it bytes, and what ends that by being dropped.
+    feeder: Option<(JoinHandle<()>, Sender<()>)>,
+}
+
+impl Drop for Relay {
+    /// The next relay must not start before the last bytes that this one took have been put by for it.
+    fn drop(&mut self) {
+        self.ffmpegs.clear();
+        if let Some((feeder, feeding)) = self.feeder.take() {
+            drop(feeding);
+            let _ = feeder.join();
+        }
+    }
 }
 
 impl Relay {
     /// Starts ffmpeg.
     pub fn start(intake: &Intake, options: RelayOptions) -> Result<Self, Error> {
-        let (mut ffmpeg, signs) = (Reaped(command::spawn(intake, options)?), Arc::<Mutex<Signs>>::default());
-        let pipes = (ffmpeg.0.stdin.take(), ffmpeg.0.stdout.take(), ffmpeg.0.stderr.take());
-        let (Some(stdin), Some(stdout), Some(stderr)) = pipes else { unreachable!("all three are piped") };
-        let ((sender, chunks), (feeding, dropped)) = (bounded(16), bounded(0));
-        if let Intake::Bytes(bytes) = intake {
-            let (bytes, signs) = (bytes.clone(), signs.clone());
-            thread::spawn(move || feed(&bytes, stdin, &dropped, &signs));
-        }
+        let ((mut ffmpegs, stderr), signs) =
+            (command::spawn(intake, options)?, Arc::<Mutex<Signs>>::default());
+        let (stdin, stdout) =
+            (ffmpegs[0].0.stdin.take(), ffmpegs.last_mut().and_then(|last| last.0.stdout.take()));
+        let ((stdin, stdout), (sender, chunks)) = (stdin.zip(stdout).expect("both are piped"), bounded(16));
+        let feeder = if let Intake::Bytes(bytes) = intake {
+            let (bytes, signs, (feeding, dropped)) = (bytes.clone(), signs.clone(), bounded(0));
+            Some((thread::spawn(move || feed(&bytes, stdin, &dropped, &signs)), feeding))
+        } else {
+            None
+        };
         thread::spawn(move || read_chunks(stdout, &sender));
         let (ours, source) =
             (signs.clone(), if let Intake::Url(url) = intake { url.clone() } else { Source::Stdin });
         let log = Some(thread::spawn(move || read_log(stderr, &source, &ours)));
-        let count = (Instant::now(), Length::ZERO);
-        Ok(Self { ffmpeg, chunks, signs, log, count, has_audio: false, _feeding: feeding })
+        Ok(Self { ffmpegs, chunks, signs, log, count: (Instant::now(), Length::ZERO), feeder })
     }
 
     /// The next chunk, if it comes within `patience`.
@@ -99,59 +116,65 @@ impl Relay {
         let mut signs = lock(&self.signs);
         if let Some(chunk) = &chunk {
             self.count.1 += chunk.span.length();
-            (self.has_audio, signs.fruitless) = (true, (0, None));
+            (signs.has_audio, signs.fruitless) = (true, (0, None));
         }
         let mut is_garbled = signs.fruitless.1.is_some_and(|since| since.elapsed() > FRUITLESS_FOR);
         if self.count.0.elapsed() >= GARBLED.1 {
             is_garbled |= signs.errors >= GARBLED.0 && self.count.1.seconds() < GARBLED.1.as_secs_f64() / 2.0;
             (self.count, signs.errors) = ((Instant::now(), Length::ZERO), 0);
         }
-        if is_garbled && self.has_audio && chunk.is_none() { Err(Break::Changed) } else { Ok(chunk) }
+        if is_garbled && signs.has_audio && chunk.is_none() { Err(Break::Changed) } else { Ok(chunk) }
     }
 
     fn ending(&mut self) -> Break {
         // Its output has closed, so this only ends one that could not be understood.
         thread::sleep(Duration::from_millis(50));
-        let has_failed = self.ffmpeg.0.try_wait().is_ok_and(|status| status.is_some_and(|it| !it.success()));
-        let _ = self.ffmpeg.0.kill();
+        let has_failed = self
+            .ffmpegs
+            .iter_mut()
+            .any(|it| it.0.try_wait().is_ok_and(|status| status.is_some_and(|it| !it.success())));
+        self.ffmpegs.clear();
         self.log.take().map(JoinHandle::join);
-        let Signs { source_fault, last_error, verdict, .. } = std::mem::take(&mut *lock(&self.signs));
-        let own_fault = (has_failed || !self.has_audio).then(|| match last_error {
+        let Signs { source_fault, last_error, verdict, has_audio, .. } = lock(&self.signs).clone();
+        let own_fault = (has_failed || !has_audio).then(|| match last_error {
             Some(error) if error.contains("matches no streams") || error.contains("To ignore this") => {
                 "it has no such audio track".to_owned()
             }
             Some(error) => {
                 format!("it cannot be read as audio ({})", error.rsplit(": ").next().unwrap_or(&error))
             }
-            None if self.has_audio => "ffmpeg was stopped".to_owned(),
+            None if has_audio => "ffmpeg was stopped".to_owned(),
             None => "it sent no audio".to_owned(),
         });
         verdict.unwrap_or(Break::Ended(source_fault.or(own_fault)))
     }
 }
 
-fn feed(
-    bytes: &Bytes,
-    mut stdin: impl Write,
-    dropped: &Receiver<()>,
-    signs: &Mutex<Signs>,
-) -> io::Result<()> {
-    let again = lock(&bytes.latest).take();
-    stdin.write_all(&again.unwrap_or_default())?;
-    loop {
+fn feed(bytes: &Bytes, mut stdin: impl Write, dropped: &Receiver<()>, signs: &Mutex<Signs>) {
+    let (mut again, mut is_replay) = (lock(&bytes.again), true);
+    let mut is_open = stdin.write_all(&again).is_ok();
+    while is_open {
         let message = select_biased! {
-            recv(dropped) -> _ => return Ok(()),
-            recv(bytes.messages) -> message => message,
+            recv(dropped) -> _ => None,
+            recv(bytes.messages) -> message => message.ok(),
         };
         match message {
-            Ok(Ok(data)) => {
-                *lock(&bytes.latest) = Some(data.clone());
-                lock(signs).take_bytes(data.len());
-                stdin.write_all(&data)?;
+            Some(Ok(data)) => {
+                if lock(signs).take_bytes(data.len()) || again.len() > MOST_REPLAYED {
+                    again.clear();
+                }
+                again.extend(&data);
+                (is_open, is_replay) = (stdin.write_all(&data).is_ok(), false);
             }
-            Ok(Err(fault)) => lock(signs).source_fault = Some(fault),
-            Err(_) => return Ok(()),
+            Some(Err(fault)) => lock(signs).source_fault = Some(fault),
+            None => break,
         }
+    }
+    drop(stdin);
+    let _ = dropped.recv();
+    // Bytes that have given audio twice would stop a third relay too.
+    if is_replay && lock(signs).has_audio {
+        again.clear();
     }
 }
 

@@ -40,6 +40,8 @@ pub enum AlertKind {
     LowDisk,
     /// It has room again.
     DiskOk,
+    /// Audio or words could not be written.
+    CannotStore,
     /// An edit to the plan could not be used.
     BadEdit,
     /// A test.
@@ -93,8 +95,14 @@ impl<'a> Draft<'a> {
     /// One that concerns no audio.
     pub fn notice(kind: AlertKind, station: Option<&'a str>, zone: &TimeZone, news: String) -> Self {
         let now = Timestamp::now().round(jiff::Unit::Millisecond).unwrap_or_default();
-        let entry =
-            AlertEntry { subject: news.clone(), station, tape: None, during: [now; 2], words: String::new() };
+        let entry = AlertEntry {
+            subject: news.clone(),
+            station,
+            tape: None,
+            during: [now; 2],
+            words: String::new(),
+            may_repeat: false,
+        };
         Self { kind, entry, clock: now.to_zoned_datetime(zone.clone()), news, fields: Vec::new(), hit: None }
     }
 

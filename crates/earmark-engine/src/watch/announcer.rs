@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use earmark_archive::AlertEntry;
-use earmark_audio::{Source, Span};
+use earmark_audio::{Length, Source, Span};
 use earmark_lattice::{Block, Word};
 use earmark_spot::{Hit, Transcriber};
 use earmark_topics::Story;
@@ -56,8 +56,14 @@ impl Announcer {
             self.desk.archive.as_ref().map(|_| &*tape.id),
             [clock.timestamp(), tape.clock_at(span.end).timestamp()],
         );
-        let entry =
-            AlertEntry { subject, station: Some(&tape.station), tape: id, during, words: String::new() };
+        let entry = AlertEntry {
+            subject,
+            station: Some(&tape.station),
+            tape: id,
+            during,
+            words: String::new(),
+            may_repeat: spool.offset == Length::ZERO,
+        };
         let whence = Whence::live(id, &tape.station, &clock);
         (Draft { kind, entry, clock, news, fields: Vec::new(), hit: None }, whence)
     }
@@ -77,7 +83,7 @@ impl Announcer {
         self.cooling.admits(&watchlist.name, &hit.query, time, watchlist.cool_down).then_some(())?;
 
         let subject = json!([watchlist.name, query, hit.query]).to_string();
-        let news = format!("{} ({:.2}) in \"{}\"", hit.query, hit.score, hit.context());
+        let news = format!("{} ({}, {:.2}) in \"{}\"", hit.query, watchlist.name, hit.score, hit.context());
         let ((mut draft, whence), (source, track)) =
             (self.draft(AlertKind::Hit, spool, hit.span, subject, news), self.origin(spool));
         draft.entry.words = hit.before.chars().rev().take(TELLING).collect();
@@ -127,13 +133,13 @@ impl Announcer {
 
     /// Tells of the cool-downs that are over by `time`, and held hits back.
     pub fn end_cool_downs(&mut self, time: Timestamp) {
-        for (name, term, count) in self.cooling.expire(time) {
+        for (name, term, began, count) in self.cooling.expire(time) {
             let (plan, station) = (self.desk.plan(), self.station.plan());
             let news =
                 format!("{} of {term} held back by the cool-down of {name}", counted(count, "more mention"));
             let mut draft =
                 Draft::notice(AlertKind::HeldBack, Some(&station.name), &station.tuning.zone, news);
-            draft.entry.subject += &time.to_string();
+            (draft.entry.subject, draft.entry.during) = (json!([name, term]).to_string(), [began; 2]);
             draft.fields = vec![json!({"watchlist": name, "term": term, "held_back": count})];
             self.desk.raise(
                 draft,

@@ -9,9 +9,10 @@ use rayon::prelude::*;
 use tracing::{info, warn};
 
 use super::desk::Desk;
+use super::{Plan, lock};
 use crate::models::{ENGLISH, Recogniser};
 use crate::workers::Workers;
-use crate::{Error, Language, cautions};
+use crate::{Error, Language};
 
 /// In seconds of audio.
 const TRIAL: usize = 10;
@@ -40,20 +41,32 @@ fn capacity(workers: &Workers, language: &str, threads: usize) -> Result<f64, Er
         / OVERHEAD[usize::from(matches!(model, Recogniser::Whisper(_)))])
 }
 
-pub(super) fn prepare(desk: &Desk) -> Result<(), Error> {
-    let (plan, workers, mut counts) = (desk.plan(), desk.engine.workers()?, BTreeMap::new());
+/// How many stations of `plan` are in each language. One whose language is detected counts as English.
+pub(super) fn demand(desk: &Desk, plan: &Plan) -> BTreeMap<Language, f64> {
+    let mut counts = BTreeMap::new();
     for station in &plan.stations {
         let language = station.tuning.language.as_ref().or(desk.engine.language());
-        language.is_none().then(|| workers.models.detector()).transpose()?;
         *counts.entry(language.cloned().unwrap_or(Language::from_code(ENGLISH))).or_insert(0.0) += 1.0;
     }
-    let is_light = plan.stations.len() == 1
-        && counts.keys().all(|language| !workers.models.is_whispered(language.code()));
-    let mut load = 0.0;
+    counts
+}
+
+pub(super) fn prepare(desk: &Desk) -> Result<(), Error> {
+    let (plan, workers) = (desk.plan(), desk.engine.workers()?);
+    let detects =
+        desk.engine.language().is_none() && plan.stations.iter().any(|it| it.tuning.language.is_none());
+    detects.then(|| workers.models.detector()).transpose()?;
+    let counts = demand(desk, &plan);
+    // A trial is kept, since a later one would share the machine with the stations.
+    let (mut load, mut capacities) = (0.0, lock(&desk.capacities));
+    let is_light =
+        plan.origin.is_none() && counts.keys().all(|language| !workers.models.is_whispered(language.code()));
     for (language, count) in &counts {
         workers.models.recogniser(language.code())?;
-        load +=
-            if is_light { 0.0 } else { count / capacity(workers, language.code(), desk.engine.threads())? };
+        if !is_light && !capacities.contains_key(language) {
+            capacities.insert(language.clone(), capacity(workers, language.code(), desk.engine.threads())?);
+        }
+        load += capacities.get(language).map_or(0.0, |capacity| count / capacity);
     }
     if load > MOST_LOAD {
         let smaller = match counts.keys().any(|language| workers.models.is_whispered(language.code())) {
@@ -77,20 +90,17 @@ pub(super) fn prepare(desk: &Desk) -> Result<(), Error> {
     Ok(())
 }
 
-/// Logs whatever may keep a watchlist's terms from being found.
+/// Logs whatever may keep an alert from being raised, or from arriving.
 pub(super) fn caution(desk: &Desk) {
     let plan = desk.plan();
-    for watchlist in &plan.watchlists {
-        let stations = plan.stations.iter().filter(|station| watchlist.covers(&station.name));
-        let of_script = stations.filter_map(|station| {
-            cautions::about_script(
-                &watchlist.terms,
-                station.tuning.language.as_ref().or(desk.engine.language())?,
-                &station.name,
-            )
-        });
-        for caution in cautions::about_short_terms(&watchlist.terms).into_iter().chain(of_script) {
-            warn!(watchlist = watchlist.name, "{}", caution.trim_start_matches("warning: "));
-        }
+    plan.cautions().iter().for_each(|caution| warn!("{caution}"));
+    for (recipient, count) in
+        desk.couriers.waiting().into_iter().filter(|(name, _)| !plan.recipients.contains_key(name))
+    {
+        warn!(
+            recipient,
+            count,
+            "alerts are waiting for a recipient that the file no longer has; put its name back to send them"
+        );
     }
 }

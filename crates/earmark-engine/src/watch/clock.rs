@@ -30,6 +30,8 @@ pub(super) struct Clock {
     least_lags: (Option<SignedDuration>, SignedDuration),
     spell_began: Timestamp,
     lag: SignedDuration,
+    /// Whether the last two spells had the same least lag, so that the audio comes as fast as it airs.
+    is_steady: bool,
 }
 
 impl Clock {
@@ -41,6 +43,7 @@ impl Clock {
             least_lags: (None, SignedDuration::MAX),
             spell_began: Timestamp::now(),
             lag: SignedDuration::ZERO,
+            is_steady: false,
         }
     }
 
@@ -53,6 +56,8 @@ impl Clock {
         self.lag = now.duration_since(self.time_of(position));
         self.least_lags.1 = self.least_lags.1.min(self.lag);
         if now.duration_since(self.spell_began).abs() >= SPELL {
+            self.is_steady =
+                self.least_lags.0.is_some_and(|earlier| (earlier - self.least_lags.1).abs() < DRIFTED);
             (self.least_lags, self.spell_began) = ((Some(self.least_lags.1), self.lag), now);
         }
     }
@@ -62,18 +67,24 @@ impl Clock {
     }
 
     pub fn is_ahead(&self) -> bool {
+        self.is_early() && !self.is_steady
+    }
+
+    fn is_early(&self) -> bool {
         self.lag.is_negative() && self.lag.unsigned_abs() > LONGEST_BURST
     }
 
+    /// Whether its times are far out: audio was lost, its burst was very long, or our own clock was set.
     pub fn has_slipped(&self) -> bool {
-        self.least_lag() > SLIPPED
+        self.least_lag() > SLIPPED || (self.is_early() && self.is_steady)
     }
 
     /// Takes up any drift between the sender's clock and ours. It is for between tapes, since a tape has one start.
     pub fn correct(&mut self) {
         if self.least_lag().abs() > DRIFTED && !self.is_ahead() {
             self.origin += SignedDuration::from_millis(self.least_lag().as_millis() as i64);
-            self.least_lags = (None, SignedDuration::MAX);
+            (self.least_lags, self.lag, self.is_steady) =
+                ((None, SignedDuration::MAX), SignedDuration::ZERO, false);
         }
     }
 }
@@ -127,6 +138,21 @@ mod tests {
         assert_eq!(has_slipped, pace > 1.1);
         let moved = clock.origin.duration_since(before).as_secs_f64();
         (clock, moved)
+    }
+
+    #[test]
+    fn a_live_stream_does_not_stay_in_the_future() {
+        let start = Timestamp::now();
+        let mut clock = Clock::new(Time::ZERO, start);
+        for second in 0..50 {
+            clock.observe(Time::from_millis(1000 * (180 + second)), start + Duration::from_secs(second));
+        }
+        assert!(clock.has_slipped() && !clock.is_ahead());
+        clock.correct();
+        assert!(
+            clock.time_of(Time::from_millis(180_000)).duration_since(start).as_millis() == 0
+                && !clock.has_slipped()
+        );
     }
 
     #[test]

@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-/// By watchlist and term: until when, and how many hits have been held back.
+/// By watchlist and term: from and until when, and how many hits have been held back.
 #[derive(Default)]
-pub(super) struct Cooling(BTreeMap<(String, Arc<str>), (Timestamp, usize)>);
+pub(super) struct Cooling(BTreeMap<(String, Arc<str>), ([Timestamp; 2], usize)>);
 
 impl Cooling {
     /// Whether a hit at `time` is to be sent. If so, a cool-down of `length` begins. Call [`Self::expire`] first.
@@ -19,16 +19,16 @@ impl Cooling {
             return false;
         }
         if !length.is_zero() {
-            self.0.insert(key, (time.checked_add(length).unwrap_or(Timestamp::MAX), 0));
+            self.0.insert(key, ([time, time.checked_add(length).unwrap_or(Timestamp::MAX)], 0));
         }
         true
     }
 
-    /// Ends those that are over by `time`, and returns the watchlist, term and count of each that held any back.
-    pub fn expire(&mut self, time: Timestamp) -> Vec<(String, Arc<str>, usize)> {
-        let over = self.0.extract_if(.., |_, (until, _)| *until <= time);
+    /// Ends those that are over by `time`, and returns the watchlist, term, start and count of each that held any back.
+    pub fn expire(&mut self, time: Timestamp) -> Vec<(String, Arc<str>, Timestamp, usize)> {
+        let over = self.0.extract_if(.., |_, ([_, until], _)| *until <= time);
         over.filter(|(_, (_, held))| *held > 0)
-            .map(|((watchlist, term), (_, held))| (watchlist, term, held))
+            .map(|((watchlist, term), ([began, _], held))| (watchlist, term, began, held))
             .collect()
     }
 }

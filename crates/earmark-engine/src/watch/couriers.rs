@@ -23,8 +23,9 @@ pub(super) struct Couriers(Mutex<BTreeMap<String, Arc<Mutex<Queue>>>>);
 
 #[derive(Default)]
 struct Queue {
-    /// By when each is next tried, and its id; with how long it waits if that fails.
-    waiting: BTreeMap<(Instant, String), (Arc<Value>, Duration)>,
+    /// By whether each has failed, when it is next tried, and its id; with how long it waits if that fails.
+    /// New ones go first, so that those that always fail delay no others.
+    waiting: BTreeMap<(bool, Instant, String), (Arc<Value>, Duration)>,
     is_sending: bool,
     delivered: u64,
     failures: u64,
@@ -37,7 +38,7 @@ impl Couriers {
             let queue = lock(&self.0).entry(name.clone()).or_insert_with(|| start(desk, name)).clone();
             let waiting = &mut lock(&queue).waiting;
             if waiting.len() < MOST_WAITING {
-                waiting.insert((Instant::now(), id.to_owned()), (line.clone(), REST));
+                waiting.insert((false, Instant::now(), id.to_owned()), (line.clone(), REST));
             }
         }
     }
@@ -47,6 +48,15 @@ impl Couriers {
         let is_idle =
             |queue: &Queue| !queue.is_sending && (queue.waiting.is_empty() || queue.fault.is_some());
         lock(&self.0).values().all(|queue| is_idle(&lock(queue)))
+    }
+
+    /// Each recipient that has alerts waiting, and how many.
+    pub fn waiting(&self) -> Vec<(String, usize)> {
+        let counts = lock(&self.0)
+            .iter()
+            .map(|(name, queue)| (name.clone(), lock(queue).waiting.len()))
+            .collect::<Vec<_>>();
+        counts.into_iter().filter(|&(_, count)| count > 0).collect()
     }
 
     pub fn status(&self, name: &str) -> RecipientStatus {
@@ -71,10 +81,10 @@ fn start(desk: &Arc<Desk>, name: &str) -> Arc<Mutex<Queue>> {
 /// Returns how long to rest.
 fn deliver_next(desk: &Desk, recipient: &str, queue: &Mutex<Queue>) -> Duration {
     let (plan, mut held) = (desk.plan(), lock(queue));
-    let due = held.waiting.first_entry().filter(|first| first.key().0 <= Instant::now());
+    let due = held.waiting.first_entry().filter(|first| first.key().1 <= Instant::now());
     // The alerts of a recipient that has left the plan wait for it to come back.
     let Some((channel, due)) = plan.recipients.get(recipient).zip(due) else { return IDLE };
-    let ((_, id), (line, wait)) = due.remove_entry();
+    let ((_, _, id), (line, wait)) = due.remove_entry();
     held.is_sending = true;
     drop(held);
 
@@ -97,6 +107,6 @@ fn deliver_next(desk: &Desk, recipient: &str, queue: &Mutex<Queue>) -> Duration 
         return Duration::ZERO;
     }
     queue.failures += 1;
-    queue.waiting.insert((Instant::now() + wait, id), (line, LONGEST_WAIT.min(2 * wait)));
+    queue.waiting.insert((true, Instant::now() + wait, id), (line, LONGEST_WAIT.min(2 * wait)));
     REST
 }

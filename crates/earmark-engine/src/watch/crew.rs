@@ -33,13 +33,20 @@ impl Crew {
             .map(|archive| Ok::<_, Error>((archive.watched()?, archive.unheard_tapes()?)));
         let (watched, tapes) =
             earlier.transpose().map_err(|error| desk.complain(error)).ok().flatten().unwrap_or_default();
-        let last_watched = watched.iter().find(|(name, _)| *name == plan.name).map(|(_, until)| until);
+        let last_watched =
+            watched.iter().find(|it| it.station == plan.name && !it.is_retired).map(|it| &it.until);
         let station = Arc::new(Station::new(
             plan.clone(),
             Logbook::new(&plan.name, plan.tuning.zone.clone(), last_watched),
         ));
         let left_over = tapes.into_iter().filter(|tape| tape.station == plan.name);
-        station.tally().spools.extend(left_over.map(|tape| Arc::new(Spool::left_over(tape))));
+        for tape in left_over {
+            let recording = desk.archive.as_ref().and_then(|archive| archive.recording(&tape.id).ok()?);
+            station
+                .tally()
+                .spools
+                .push_back(Arc::new(Spool::left_over(tape, recording.map_or(Length::ZERO, |it| it.length))));
+        }
         let recorder = Recorder::new(desk.clone(), station.clone());
         let (recorder, desk, ours) = (thread::spawn(|| recorder.run()), desk.clone(), station.clone());
         let listener = thread::spawn(move || {

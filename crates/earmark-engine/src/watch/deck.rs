@@ -75,11 +75,7 @@ impl Deck {
         let times = [chunk.span.start, chunk.span.end].map(|position| clock.time_of(position));
         let mut open = self.open.take().unwrap_or_else(|| self.begin(&chunk, times[0]));
         let written = open.reel.as_mut().map(|reel| reel.push(&chunk)).transpose().unwrap_or_else(|error| {
-            warn!(
-                station = self.station.name,
-                reason = error.to_string(),
-                "cannot keep the audio; it is still heard"
-            );
+            self.cannot_keep(&error);
             open.reel = None;
             None
         });
@@ -92,6 +88,10 @@ impl Deck {
         drop(tally);
         self.hand_over(&mut open, chunk.piece, clock.is_ahead());
         (self.open, self.end) = (Some(open), Some(times[1]));
+    }
+
+    fn cannot_keep(&self, error: &std::io::Error) {
+        self.desk.complain(format!("cannot keep the audio of {}: {error}", self.station.name));
     }
 
     fn hand_over(&self, open: &mut Open, piece: Piece, can_wait: bool) {
@@ -112,7 +112,14 @@ impl Deck {
         let mut logbook = self.station.logbook();
         (logbook.tape, logbook.until) = (Some(tape.clone()), Some(end));
         if let Piece::Gap(_) = piece {
-            logbook.note(Cause::MissingAudio, [start, end], "its timestamps jumped");
+            let reason =
+                format!("its timestamps jumped by {}", roughly(end.duration_since(start).unsigned_abs()));
+            logbook.note(Cause::MissingAudio, [start, end], &reason);
+            drop(logbook);
+            warn!(station = self.station.name, reason, "missing audio");
+            if self.station.plan().tuning.address.is_finite() {
+                self.station.tally().fault = Some(format!("some of its audio is missing: {reason}"));
+            }
             return;
         }
         logbook.resume(start, power > SILENT);
@@ -150,11 +157,7 @@ impl Deck {
         let has_room = lock(&self.desk.disk).has_room;
         let reel = has_room.then(|| Reel::create(&self.desk.folder.join(&tape.location), chunk)).transpose();
         let reel = reel.unwrap_or_else(|error| {
-            warn!(
-                station = station.name,
-                reason = error.to_string(),
-                "cannot keep the audio; it is still heard"
-            );
+            self.cannot_keep(&error);
             None
         });
         let offset = length_of(
@@ -177,11 +180,7 @@ impl Deck {
     pub fn close(&mut self) {
         let Some(Open { tape, spool, reel, .. }) = self.open.take() else { return };
         if let Some(Err(error)) = reel.map(Reel::finish) {
-            warn!(
-                station = self.station.name,
-                reason = error.to_string(),
-                "cannot finish a recording's file"
-            );
+            self.cannot_keep(&error);
         }
         let mut logbook = self.station.logbook();
         logbook.tape = None;

@@ -1,5 +1,6 @@
 //! What all the threads of a watch share.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -12,12 +13,13 @@ use earmark_models::SentenceEncoder;
 use super::couriers::Couriers;
 use super::keeper::Heard;
 use super::station::Station;
-use super::{Alert, DiskStatus, Plan, Status, lock};
-use crate::{Engine, Error};
+use super::{Alert, AlertKind, DiskStatus, Plan, Status, lock};
+use crate::{Engine, Error, Language};
 
 /// How long listening may go on once a stop is asked for.
 const GRACE: Duration = Duration::from_secs(10);
-const BETWEEN_COMPLAINTS: Duration = Duration::from_secs(60);
+/// Between lines of the log about failures to write, and between alerts.
+const BETWEEN_COMPLAINTS: [Duration; 2] = [Duration::from_secs(60), Duration::from_secs(3600)];
 
 pub(super) struct Desk {
     pub engine: Engine,
@@ -35,7 +37,16 @@ pub(super) struct Desk {
     pub readiness: OnceLock<Result<(), Error>>,
     pub stopped_at: OnceLock<Instant>,
     pub has_ended: AtomicBool,
-    pub complained_at: Mutex<Option<Instant>>,
+    pub complaints: Mutex<Complaints>,
+    /// How many stations in each language this machine can hear.
+    pub capacities: Mutex<BTreeMap<Language, f64>>,
+}
+
+#[derive(Default)]
+pub(super) struct Complaints {
+    /// When one was last logged, and when one last raised an alert.
+    last: [Option<Instant>; 2],
+    untold: Option<String>,
 }
 
 impl Desk {
@@ -65,16 +76,27 @@ impl Desk {
         self.archive.as_ref().and_then(|_| self.engine.encoder.model().ok())
     }
 
-    /// Logs a failure to write to the archive, but not again and again.
+    /// Reports a failure to write, but not again and again. It does not wait for the disk.
     pub fn complain(&self, error: impl ToString) {
-        let mut last = lock(&self.complained_at);
-        if last.is_none_or(|at| at.elapsed() > BETWEEN_COMPLAINTS) {
-            *last = Some(Instant::now());
-            tracing::error!(
-                reason = error.to_string(),
-                "cannot write to the archive; listening and alerts go on"
-            );
+        let Complaints { last, untold } = &mut *lock(&self.complaints);
+        let [logs, alerts] = [0, 1].map(|at| {
+            let is_due = last[at].is_none_or(|last| last.elapsed() > BETWEEN_COMPLAINTS[at]);
+            is_due.then(|| last[at] = Some(Instant::now())).is_some()
+        });
+        let news = format!(
+            "something could not be stored, though listening and alerts go on: {}",
+            error.to_string()
+        );
+        if alerts {
+            *untold = Some(news);
+        } else if logs {
+            tracing::warn!("{news}");
         }
+    }
+
+    pub fn tell_of_complaint(self: &Arc<Self>) {
+        let news = lock(&self.complaints).untold.take();
+        news.into_iter().for_each(|news| self.notify(AlertKind::CannotStore, None, news));
     }
 
     pub fn status(&self) -> Status {

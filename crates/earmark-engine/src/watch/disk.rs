@@ -16,7 +16,9 @@ const HEADROOM: f64 = 0.1;
 /// In bytes a second: lattices, stories and fingerprints.
 const WORDS_RATE: f64 = 200.0;
 const TOLD_EVERY: Duration = Duration::from_secs(24 * 3600);
-/// In seconds of audio from every station that has any: enough to know their rates.
+/// Or sooner, if they change by this factor.
+const CHANGE: f64 = 1.5;
+/// In seconds of audio from a station: enough to know its rate.
 const SAMPLE: f64 = 5.0;
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -30,10 +32,15 @@ enum Level {
 #[derive(Default)]
 pub(super) struct DiskGauge {
     level: Level,
-    told_at: Option<Instant>,
+    /// When the days left were last logged, and as how many.
+    told: Option<(Instant, f64)>,
 }
 
 impl DiskGauge {
+    fn is_news(&self, days: f64) -> bool {
+        self.told.is_none_or(|(at, told)| at.elapsed() > TOLD_EVERY || (days / told).ln().abs() > CHANGE.ln())
+    }
+
     pub fn read(&mut self, desk: &Arc<Desk>) {
         // If that cannot be known, writing will tell.
         let (free, reserve) = (fs4::available_space(&desk.folder).unwrap_or(u64::MAX), desk.plan().reserve);
@@ -44,11 +51,10 @@ impl DiskGauge {
             .stations
             .iter()
             .map(|it| (it.bytes as f64, it.received.seconds()))
-            .filter(|it| it.1 > 0.0)
+            .filter(|it| it.1 >= SAMPLE)
             .collect();
         let rate: f64 = heard.iter().map(|(bytes, seconds)| bytes / seconds + WORDS_RATE).sum();
-        let is_known = rate > 0.0 && heard.iter().all(|(_, seconds)| *seconds >= SAMPLE);
-        let days_left = is_known.then(|| free.saturating_sub(reserve) as f64 / rate / 86_400.0);
+        let days_left = (rate > 0.0).then(|| free.saturating_sub(reserve) as f64 / rate / 86_400.0);
         *lock(&desk.disk) = DiskStatus { free, has_room, days_left };
 
         let level = match days_left {
@@ -65,10 +71,8 @@ impl DiskGauge {
         match level {
             _ if desk.archive.is_none() => {}
             _ if level == before => {
-                if let Some(days) =
-                    days_left.filter(|_| self.told_at.is_none_or(|at| at.elapsed() > TOLD_EVERY))
-                {
-                    self.told_at = Some(Instant::now());
+                if let Some(days) = days_left.filter(|&days| self.is_news(days)) {
+                    self.told = Some((Instant::now(), days));
                     info!("the disk has {free} free: {days:.1} days of recording");
                 }
             }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use earmark_archive::Cause;
 use earmark_audio::{Length, Piece, Span, Time};
-use earmark_lattice::Coverage;
+use earmark_lattice::{Block, Coverage};
 use earmark_topics::{Classifier, SpeechReader, Story};
 use tracing::warn;
 
@@ -29,6 +29,8 @@ const KEPT_EVERY: Duration = Duration::from_secs(20);
 const STORY_SETTLES: Length = Length::from_millis(45_000);
 /// A file decodes to nearly the length that was recorded.
 const SLACK: Length = Length::from_millis(500);
+/// In bytes. A file that is no larger was cut off before any audio.
+const BARE_FILE: u64 = 8192;
 
 pub(super) struct Hearing<'a> {
     announcer: &'a mut Announcer,
@@ -50,20 +52,19 @@ impl<'a> Hearing<'a> {
     pub fn new(announcer: &'a mut Announcer, workers: &'a Workers, spool: &'a Spool) -> Self {
         let (desk, language) = (announcer.desk.clone(), announcer.station.plan().tuning.language.clone());
         // If what was heard before cannot be read, it is heard again.
-        let earlier = desk.archive.as_ref().filter(|_| spool.is_left_over).and_then(|archive| {
-            archive
-                .blocks(&archive.recording(&spool.tape.id).ok()??, Span::ALL)
-                .ok()?
-                .collect::<Result<_, _>>()
-                .ok()
-        });
+        let earlier: Option<Vec<Block>> =
+            desk.archive.as_ref().filter(|_| spool.is_left_over).and_then(|archive| {
+                archive
+                    .blocks(&archive.recording(&spool.tape.id).ok()??, Span::ALL)
+                    .ok()?
+                    .collect::<Result<_, _>>()
+                    .ok()
+            });
+        let was_heard = |block: &Block| block.coverage != Coverage::NotListened;
+        let earlier = earlier.into_iter().flatten().take_while(was_heard).collect();
+        announcer.station.logbook().turn_page();
         Self {
-            ear: Ear::new(
-                workers,
-                language.as_ref(),
-                !desk.engine.hears_music(),
-                earlier.unwrap_or_default(),
-            ),
+            ear: Ear::new(workers, language.as_ref(), !desk.engine.hears_music(), earlier),
             announcer,
             desk,
             spool,
@@ -179,13 +180,18 @@ impl<'a> Hearing<'a> {
         }
     }
 
-    pub fn finish(mut self) {
+    /// Ends the tape. `unreadable` is why its file could not be read, if it had to be and could not.
+    pub fn finish(mut self, unreadable: Option<String>) {
+        let file = self.desk.folder.join(&self.spool.tape.location);
+        let mut may_pass = self.ear.fault.is_some();
         let recorded = self.spool.progress().recorded;
         let missing =
             Some((Time::ZERO + recorded).since(self.ear.position)).filter(|&missing| missing > SLACK);
         if missing.is_some() {
+            let unreadable = unreadable.filter(|_| file.metadata().is_ok_and(|file| file.len() > BARE_FILE));
+            may_pass |= unreadable.is_some();
             self.ear.fault =
-                Some("it could not be heard as it came, and there was no room to keep it".to_owned());
+                unreadable.or(Some("it could not be heard as it came, and was not kept".to_owned()));
         }
         self.ear.pass_over(missing.unwrap_or_default(), Coverage::NotListened);
         let (mut reader, count) =
@@ -208,12 +214,16 @@ impl<'a> Hearing<'a> {
             warn!(station = tape.station, reason, "not all was made out");
         }
         if self.desk.archive.is_none() {
-            let _ = std::fs::remove_file(self.desk.folder.join(&tape.location));
+            let _ = std::fs::remove_file(file);
             return;
         }
         self.stories.all = stories.clone().unwrap_or_default();
         self.keep();
+        // It stays among the unheard tapes, which the next start takes up.
+        if may_pass && file.exists() {
+            return;
+        }
         let (blocks, survey) = (self.ear.blocks, self.ear.survey);
-        let _ = self.desk.heard.send(Heard { tape, blocks, survey: Some(survey), stories, problem });
+        let _ = self.desk.heard.send(Heard { tape, blocks, survey, stories, problem });
     }
 }

@@ -26,7 +26,7 @@ const MOST_WAITING: usize = 100;
 pub(super) struct Heard {
     pub tape: Tape,
     pub blocks: Vec<Block>,
-    pub survey: Option<Survey>,
+    pub survey: Survey,
     pub stories: Option<Vec<Story>>,
     pub problem: Option<String>,
 }
@@ -62,20 +62,29 @@ pub(super) fn keep(desk: &Desk, archive: &Archive, heard: &Receiver<Heard>, is_l
 
 impl Keeper<'_> {
     fn finish_tapes(&mut self) -> Result<(), Error> {
-        while let Some(Heard { tape, blocks, survey, stories, problem }) = self.waiting.front_mut() {
-            let finish = || Ok(self.archive.finish_tape(tape, blocks, survey.take(), problem.clone())?);
-            if let Some((recording, stories)) = self.desk.engine.encoder.run(finish)?.zip(stories.as_ref()) {
-                self.archive.keep_stories(&recording, stories)?;
+        let mut outcome = Ok(());
+        for heard in std::mem::take(&mut self.waiting) {
+            if let Err(error) = self.desk.engine.encoder.run(|| finish(self.archive, &heard)) {
+                outcome = Err(error);
+                self.waiting.push_back(heard);
             }
-            self.waiting.pop_front();
             self.unindexed.get_or_insert_with(Instant::now);
         }
-        Ok(())
+        outcome
     }
 
     fn tidy(&mut self) -> Result<(), Error> {
         for station in self.desk.plan().stations.iter().filter(|it| it.retention != Default::default()) {
-            let (audio, words) = self.archive.expire(&station.name, station.retention, Timestamp::now())?;
+            let (mut audio, mut words) = (0, 0);
+            while let batch @ ((1.., _) | (_, 1..)) =
+                self.archive.expire(&station.name, station.retention, Timestamp::now())?
+            {
+                (audio, words) = (audio + batch.0, words + batch.1);
+                if self.desk.is_overdue() {
+                    break;
+                }
+                std::thread::sleep(TICK / 10);
+            }
             if audio + words > 0 {
                 info!(station = station.name, audio, words, "deleted what its retention no longer keeps");
             }
@@ -89,4 +98,11 @@ impl Keeper<'_> {
         }
         Ok(())
     }
+}
+
+fn finish(archive: &Archive, Heard { tape, blocks, survey, stories, problem }: &Heard) -> Result<(), Error> {
+    let recording = archive.finish_tape(tape, blocks, Some(survey.clone()), problem.clone())?;
+    Ok(recording
+        .zip(stories.as_ref())
+        .map_or(Ok(()), |(recording, stories)| archive.keep_stories(&recording, stories))?)
 }

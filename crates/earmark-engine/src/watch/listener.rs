@@ -18,7 +18,8 @@ use super::station::{Spool, Station};
 /// Runs until the station has nothing more, or the watch cannot wait.
 pub(super) fn listen(desk: &Arc<Desk>, station: &Arc<Station>, recorder: &JoinHandle<()>) {
     let mut announcer = Announcer::new(desk.clone(), station.clone());
-    while !desk.is_overdue() {
+    let is_relieved = || desk.is_overdue() || station.is_relieved.load(SeqCst);
+    while !is_relieved() {
         // A recorder that is connecting may take a while to notice a stop, and has nothing to add.
         let is_unwanted = desk.is_stopping() || station.is_dropped();
         let has_all = recorder.is_finished() || (is_unwanted && !station.is_receiving.load(SeqCst));
@@ -28,8 +29,8 @@ pub(super) fn listen(desk: &Arc<Desk>, station: &Arc<Station>, recorder: &JoinHa
             (_, Some(Err(_)), _) => break,
             (Some(spool), Some(_), Ok(workers)) => {
                 let mut hearing = Hearing::new(&mut announcer, workers, &spool);
-                if feed(desk, &spool, &mut hearing).is_some() {
-                    hearing.finish();
+                if let Some(read) = feed(desk, &spool, &mut hearing, &is_relieved) {
+                    hearing.finish(read.err());
                     station.tally().spools.pop_front();
                 } else {
                     hearing.keep();
@@ -45,9 +46,14 @@ pub(super) fn listen(desk: &Arc<Desk>, station: &Arc<Station>, recorder: &JoinHa
     announcer.end_cool_downs(Timestamp::MAX);
 }
 
-/// Nothing, if the watch stopped first.
-fn feed(desk: &Desk, spool: &Spool, hearing: &mut Hearing) -> Option<()> {
-    let go_on = || (!desk.is_overdue()).then_some(());
+/// Nothing, if it was relieved first; or else why the tape's file could not be opened, if it could not.
+fn feed(
+    desk: &Desk,
+    spool: &Spool,
+    hearing: &mut Hearing,
+    is_relieved: &dyn Fn() -> bool,
+) -> Option<Result<(), String>> {
+    let go_on = || (!is_relieved()).then_some(());
     loop {
         go_on()?;
         match spool.live.recv_timeout(TICK) {
@@ -65,8 +71,12 @@ fn feed(desk: &Desk, spool: &Spool, hearing: &mut Hearing) -> Option<()> {
     let progress = *spool.progress();
     if spool.is_left_over || progress.taken < progress.recorded {
         let (file, mut position) = (Source::File(desk.folder.join(&spool.tape.location)), Time::ZERO);
+        let decoder = match Decoder::open(&file, NonZeroUsize::MIN) {
+            Ok(decoder) => decoder,
+            Err(error) => return Some(Err(error.to_string())),
+        };
         // Whatever it lacks is logged as lost.
-        for piece in Decoder::open(&file, NonZeroUsize::MIN).into_iter().flatten() {
+        for piece in decoder {
             go_on()?;
             let known = (Time::ZERO + progress.taken).since(position);
             position += piece.length();
@@ -75,5 +85,5 @@ fn feed(desk: &Desk, spool: &Spool, hearing: &mut Hearing) -> Option<()> {
             }
         }
     }
-    Some(())
+    Some(Ok(()))
 }

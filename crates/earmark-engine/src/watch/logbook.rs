@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use earmark_archive::{Cause, Entry, Outage, Tape, TimeZone};
+use earmark_archive::{Cause, Entry, Outage, Tape, TimeZone, Watched};
 use jiff::{Timestamp, ZonedDateTime};
 
 use super::{AlertKind, StationState};
@@ -36,8 +36,8 @@ impl Logbook {
         let station = station.to_owned();
         let mut logbook =
             Self { station, zone, ongoing, told, has_begun, last_noted, tape, until, unwritten, notices };
-        logbook.ongoing =
-            last_watched.map(|time| logbook.outage(Cause::Stopped, time.timestamp(), "no watch was running"));
+        logbook.ongoing = last_watched
+            .map(|time| logbook.outage(Cause::Stopped, time.timestamp(), "it was not being watched"));
         logbook
     }
 
@@ -105,6 +105,11 @@ impl Logbook {
         is_new
     }
 
+    /// Keeps the next noted outage apart from the last, since it is in another tape.
+    pub fn turn_page(&mut self) {
+        self.last_noted = None;
+    }
+
     pub fn write(&mut self, entry: Entry) {
         self.unwritten.extend((self.unwritten.len() < MOST_UNWRITTEN).then_some(entry));
     }
@@ -130,12 +135,13 @@ impl Logbook {
     }
 
     /// What the archive should now be told, and how many of those to [forget](Self::forget) once it has been.
-    pub fn entries(&self, now: Timestamp) -> (Vec<Entry>, usize) {
+    pub fn entries(&self, now: Timestamp, has_stopped: bool) -> (Vec<Entry>, usize) {
         let so_far = self.ongoing.clone().map(|outage| Entry::Outage(Outage { end: now, ..outage }));
         // Should this be the last word, the stop began where the audio ended.
         let until = if so_far.is_some() { Some(now) } else { self.until };
         let watched = until.map(|until| {
-            Entry::Watched(self.station.clone(), until.min(now).to_zoned_datetime(self.zone.clone()))
+            let until = until.min(now).to_zoned_datetime(self.zone.clone());
+            Entry::Watched(Watched { station: self.station.clone(), until, has_stopped, is_retired: false })
         });
         let current = so_far.into_iter().chain(self.tape.clone().map(Entry::Tape)).chain(watched);
         (self.unwritten.iter().cloned().chain(current).collect(), self.unwritten.len())

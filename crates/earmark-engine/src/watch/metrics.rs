@@ -83,8 +83,7 @@ fn encode_each<T>(
     for &(metric, help, kind, value) in measures {
         let mut family = encoder.encode_descriptor(metric, help, None, kind)?;
         for item in items {
-            // The library leaves labels as they are.
-            let labels = [(label, name(item).replace('\\', "\\\\").replace('"', "\\\""))];
+            let labels = [(label, name(item))];
             let mut sample = family.encode_family(&labels)?;
             match kind {
                 Counter => sample

@@ -13,7 +13,7 @@ use earmark_spot::{Query, SpotOptions, Terms};
 use earmark_tuner::Address;
 
 use super::channels::Channel;
-use crate::{Error, ErrorKind, Language};
+use crate::{Error, ErrorKind, Language, cautions};
 
 /// In bytes.
 const RESERVE: u64 = 1_000_000_000;
@@ -69,6 +69,8 @@ pub(super) struct Watchlist {
     /// The labels of terms that are a query by themselves.
     pub lone: HashSet<String>,
     pub joined: Vec<Query>,
+    /// The terms that look like several.
+    pub lists: Vec<Arc<str>>,
     /// With none, all.
     pub stations: Vec<String>,
     pub cool_down: Duration,
@@ -123,6 +125,11 @@ impl Watchlist {
             name,
             terms: Terms::new(&keywords, options).map_err(|error| error.to_string())?,
             lone: lone.iter().map(|query| query.keywords()[0].label().to_owned()).collect(),
+            lists: lone
+                .iter()
+                .filter(|query| query.keywords()[0].looks_like_a_list())
+                .map(|query| query.text().clone())
+                .collect(),
             joined,
             stations: Vec::new(),
             cool_down: Duration::ZERO,
@@ -157,6 +164,25 @@ impl Plan {
             vec![Arc::new(station)],
             vec![Watchlist::new("terms".to_owned(), queries, options).map_err(refusal)?],
         ))
+    }
+
+    /// Whatever may keep its terms from being found.
+    pub fn cautions(&self) -> Vec<String> {
+        let of_watchlist = |watchlist: &Watchlist| {
+            let stations = self.stations.iter().filter(|station| watchlist.covers(&station.name));
+            let of_script = stations.filter_map(|it| {
+                cautions::about_script(&watchlist.terms, it.tuning.language.as_ref()?, &it.name)
+            });
+            let of_lists = watchlist
+                .lists
+                .iter()
+                .map(|text| format!("{text:?} is sought as one phrase; give each term its own quotes"));
+            let all =
+                cautions::about_short_terms(&watchlist.terms).into_iter().chain(of_script).chain(of_lists);
+            all.map(|it| format!("watchlist {:?}: {}", watchlist.name, it.trim_start_matches("warning: ")))
+                .collect::<Vec<_>>()
+        };
+        self.watchlists.iter().flat_map(of_watchlist).collect()
     }
 
     pub(super) fn station(&self, name: &str) -> Option<&Arc<StationPlan>> {

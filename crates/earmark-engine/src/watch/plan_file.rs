@@ -18,6 +18,7 @@ use crate::Error;
 
 const MOST_STATIONS: usize = 500;
 const MOST_WATCHLISTS: usize = 1000;
+const TOP_KEYS: [&str; 6] = ["timezone", "keep_audio", "keep_words", "reserve", "metrics", "on_call"];
 /// In bytes.
 const LARGEST_FILE: u64 = 16 << 20;
 
@@ -195,7 +196,10 @@ impl WatchlistText {
             let lone = keywords.into_iter().map(|keyword| Ok(Query::from(keyword)));
             lone.chain(filled(self.queries).map(|text| Query::parse(&text, aliases))).collect()
         };
-        let (queries, mut options) = (queries().map_err(|error| error.to_string())?, origin.options.clone());
+        let (queries, mut options) = (
+            queries().map_err(|error| error.to_string().replace("`earmark search`", "`queries`"))?,
+            origin.options.clone(),
+        );
         if queries.is_empty() {
             return Err("it has no terms, queries or files".to_owned());
         }
@@ -247,7 +251,18 @@ fn parse(text: &str) -> Result<FileText, String> {
                 format!("line {line}: expected text in quotes, with its unit if it has one")
             }
             Some((_, wanted)) => format!("line {line}: expected {wanted}"),
-            None => format!("line {line}: {}", error.message().trim()),
+            None => {
+                let message = error.message().trim();
+                let hint =
+                    match TOP_KEYS.iter().any(|key| message.starts_with(&format!("unknown field `{key}`"))) {
+                        true => "; it belongs at the top of the file, above every heading",
+                        false if message.contains("duplicate key") => {
+                            "; a key is set twice, or a heading lacks its double brackets"
+                        }
+                        false => "",
+                    };
+                format!("line {line}: {message}{hint}")
+            }
         }
     })
 }
@@ -271,6 +286,8 @@ fn read(origin: &mut Origin, aliases: &Aliases) -> Result<Plan, String> {
     if file.station.is_empty() {
         return Err("it has no [[station]]; each needs a name and a url".to_owned());
     }
+    age("keep_audio", file.keep_audio.as_ref()).and(age("keep_words", file.keep_words.as_ref()))?;
+    file.timezone.as_deref().map(parse_zone).transpose().map_err(|error| format!("timezone: {error}"))?;
     let station = |text: &StationText| {
         text.plan(&file, folder).map(Arc::new).map_err(|it| format!("station {:?}: {it}", text.name))
     };
@@ -353,6 +370,7 @@ mod tests {
             ("[[station]]; name = 'a'; url = http://me:secret@host/", "line 3"),
             ("STATION STATION ", "two [[station]] tables"),
             ("STATION colour = 1", "line 4: unknown field `colour`"),
+            ("STATION reserve = '1 GB'", "at the top of the file"),
             ("STATION dead_air = 30", "with its unit"),
             ("STATION keep_audio = '6M'", "minutes or months"),
             ("STATION keep_audio = 'forever'; keep_words = '1d'", "cannot outlive"),

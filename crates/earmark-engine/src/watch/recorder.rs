@@ -6,7 +6,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use earmark_archive::Cause;
-use earmark_audio::live::{Break, Chunk, Intake, Relay, RelayOptions};
+use earmark_audio::live::{Break, Chunk, Intake, Relay, RelayOptions, Route};
 use earmark_tuner::{Run, TitleObserver, Tuner};
 use jiff::{SignedDuration, Timestamp};
 use tracing::{info, warn};
@@ -41,7 +41,6 @@ pub(super) struct Recorder {
     tuner: Tuner,
     deck: Deck,
     splicer: Splicer,
-    recodes: bool,
 }
 
 fn tuner(station: &Arc<Station>, tuning: &Tuning) -> Tuner {
@@ -53,15 +52,7 @@ fn tuner(station: &Arc<Station>, tuning: &Tuning) -> Tuner {
 impl Recorder {
     pub fn new(desk: Arc<Desk>, station: Arc<Station>) -> Self {
         let (tuning, deck) = (station.plan().tuning.clone(), Deck::new(desk.clone(), station.clone()));
-        Self {
-            tuner: tuner(&station, &tuning),
-            desk,
-            station,
-            tuning,
-            deck,
-            splicer: Splicer::default(),
-            recodes: false,
-        }
+        Self { tuner: tuner(&station, &tuning), desk, station, tuning, deck, splicer: Splicer::default() }
     }
 
     fn is_over(&self) -> bool {
@@ -73,28 +64,40 @@ impl Recorder {
     }
 
     pub fn run(mut self) {
-        let mut wait = BACKOFF.0;
+        let (mut wait, mut last_fault) = (BACKOFF.0, None::<String>);
         while !self.is_over() {
             if self.station.plan().tuning != self.tuning {
-                (self.tuning, self.recodes, wait) = (self.station.plan().tuning.clone(), false, BACKOFF.0);
+                (self.tuning, wait) = (self.station.plan().tuning.clone(), BACKOFF.0);
                 self.tuner = tuner(&self.station, &self.tuning);
                 self.lose(Cause::Stopped, "its settings changed");
             }
-            let (began, waited_from) = (Instant::now(), Timestamp::now());
-            self.station.tally().connections += u64::from(!self.tuner.goes_on());
-            let fault = self.tuner.connect().and_then(|run| self.take(&run)).err();
+            let (began, waited_from, goes_on) = (Instant::now(), Timestamp::now(), self.tuner.goes_on());
+            self.station.tally().connections += u64::from(!goes_on);
+            let fault = self.tuner.connect().and_then(|run| {
+                // After a run that could not be read, nobody knows how much is missing.
+                let follows = run.follows.filter(|_| last_fault.is_none() || !goes_on);
+                if goes_on && follows != Some(Duration::ZERO) {
+                    self.lose(
+                        Cause::MissingAudio,
+                        last_fault.as_deref().unwrap_or("a segment could not be fetched"),
+                    );
+                }
+                self.take(&run, follows)
+            });
+            last_fault = fault.err();
             if self.is_unwanted() || self.tuner.goes_on() {
                 continue;
             }
-            if self.tuning.address.is_finite() {
-                self.station.tally().fault = fault;
+            if self.desk.plan().stations.iter().all(|it| it.tuning.address.is_finite()) {
+                let fault = &mut self.station.tally().fault;
+                *fault = last_fault.or(fault.take());
                 return;
             }
             self.deck.end.get_or_insert(waited_from);
-            self.lose(Cause::LostConnection, fault.as_deref().unwrap_or("the stream ended"));
+            self.lose(Cause::LostConnection, last_fault.as_deref().unwrap_or("the stream ended"));
             wait = if began.elapsed() > STEADY { BACKOFF.0 } else { wait };
             let resumes = Instant::now() + wait;
-            while Instant::now() < resumes && !self.is_unwanted() {
+            while (Instant::now() < resumes || !self.tuning.address.may_return()) && !self.is_unwanted() {
                 thread::sleep(TICK / 2);
             }
             wait = BACKOFF.1.min(2 * wait);
@@ -102,30 +105,29 @@ impl Recorder {
     }
 
     fn lose(&self, cause: Cause, reason: &str) {
-        let since = self.deck.end.unwrap_or_else(Timestamp::now);
+        let since = self.deck.end.unwrap_or(Timestamp::MAX).min(Timestamp::now());
         if self.station.logbook().begin(cause, since, reason) && cause != Cause::Stopped {
             warn!(station = self.station.name, reason, "{}", cause.words());
         }
     }
 
     /// Records `run` to its end, through any changes of format.
-    fn take(&mut self, run: &Run) -> Result<(), String> {
-        let (mut follows, mut kept) = (run.follows, None);
-        if follows.is_some_and(|lost| !lost.is_zero()) {
-            self.lose(Cause::MissingAudio, "a segment could not be fetched");
-        }
+    fn take(&mut self, run: &Run, mut follows: Option<Duration>) -> Result<(), String> {
+        let (mut kept, mut route) = (None, Route::default());
         loop {
             let options = RelayOptions {
                 track: self.tuning.track,
                 keeps_video: self.tuning.keeps_video,
-                recodes: self.recodes,
+                route,
+                trusts_jumps: self.tuning.address.is_finite(),
             };
             let mut relay = kept
                 .take()
                 .map_or_else(|| Relay::start(&run.intake, options), Ok)
                 .map_err(|it| it.to_string())?;
             self.station.is_receiving.store(true, SeqCst);
-            let end = self.receive(&mut relay, run.patience, follows.take());
+            let end = self.receive(&mut relay, run.patience, follows);
+            follows.take_if(|_| !matches!(end, End::Broke(Break::UnfitCodec)));
             self.deck.eject();
             self.station.is_receiving.store(false, SeqCst);
             let stalled = format!("no audio came for {} s", run.patience.as_secs());
@@ -138,12 +140,18 @@ impl Recorder {
                 }
                 End::Stalled => return Err(stalled),
                 End::Broke(Break::Changed) if matches!(run.intake, Intake::Bytes(_)) => {
-                    self.lose(Cause::MissingAudio, "its format changed")
+                    route = Route::default();
+                    self.lose(Cause::MissingAudio, "its format changed");
                 }
                 End::Broke(Break::Changed) => return Err("its format changed".to_owned()),
-                End::Broke(Break::UnfitCodec) if !self.recodes => self.recodes = true,
                 End::Broke(Break::UnfitCodec) => {
-                    return Err("its picture cannot be kept; set video = false".to_owned());
+                    route = route.next().ok_or("its picture cannot be kept; set video = false")?;
+                    if route == Route::Recoded && self.desk.archive.is_some() {
+                        warn!(
+                            station = self.station.name,
+                            "its audio cannot be kept as it is sent, and is kept as FLAC"
+                        );
+                    }
                 }
                 End::Broke(Break::Ended(fault)) => return fault.map_or(Ok(()), Err),
             }
@@ -175,8 +183,10 @@ impl Recorder {
             clock.observe(chunk.span.end, Timestamp::now());
             if clock.has_slipped() {
                 self.deck.eject();
-                self.lose(Cause::MissingAudio, "it sent less audio than time had passed");
                 clock.correct();
+                if self.deck.end.is_some_and(|end| end < clock.time_of(chunk.span.start)) {
+                    self.lose(Cause::MissingAudio, "it sent less audio than time had passed");
+                }
             }
             self.record(chunk, &mut clock);
             deadline = Instant::now() + patience;
@@ -219,7 +229,15 @@ impl Recorder {
         follows: Option<Duration>,
     ) -> Option<Clock> {
         let (now, mut start) = (Timestamp::now(), burst.first()?.span.start);
-        let repeated = self.splicer.repeated(&burst).filter(|_| edge.is_some() && follows.is_none());
+        let repeated = self.splicer.repeated(&burst).filter(|_| follows.is_none());
+        // A server that answers with the same short file each time is down, and must not fill the archive.
+        if edge.is_none()
+            && repeated.is_some_and(|count| count + 1 >= burst.len())
+            && self.desk.archive.is_some()
+        {
+            return None;
+        }
+        let repeated = repeated.filter(|_| edge.is_some());
         start = burst.drain(..repeated.unwrap_or(0)).next_back().map_or(start, |last| last.span.end);
         let mut clock = match (self.deck.end, follows.or(repeated.map(|_| Duration::ZERO)), edge) {
             (Some(end), Some(lost), _) => Clock::new(start, end + lost),

@@ -22,6 +22,8 @@ pub(super) struct Station {
     tally: Mutex<Tally>,
     /// Set when it leaves the plan. What it has recorded is still heard.
     pub is_dropped: AtomicBool,
+    /// Set if it then comes back. A new crew takes over what is left.
+    pub is_relieved: AtomicBool,
     /// Whether its recorder may have audio that its listener has not been told of.
     pub is_receiving: AtomicBool,
 }
@@ -39,7 +41,7 @@ pub(super) struct Tally {
     pub connections: u64,
     pub hits: u64,
     pub bytes: u64,
-    /// Why a file or a pipe ended, if that was a fault.
+    /// What went wrong with a file or a pipe.
     pub fault: Option<String>,
 }
 
@@ -73,8 +75,9 @@ impl Spool {
         Self { tape, offset, is_left_over: false, live, progress: Mutex::default() }
     }
 
-    pub fn left_over(tape: Tape) -> Self {
-        let progress = Mutex::new(Progress { recorded: tape.length, has_ended: true, ..Progress::default() });
+    pub fn left_over(tape: Tape, heard: Length) -> Self {
+        let progress =
+            Mutex::new(Progress { recorded: tape.length, heard, has_ended: true, ..Progress::default() });
         Self {
             is_left_over: true,
             progress,
@@ -108,9 +111,9 @@ impl Tally {
 
 impl Station {
     pub fn new(plan: Arc<StationPlan>, logbook: Logbook) -> Self {
-        let (tally, is_dropped, is_receiving) = Default::default();
+        let (tally, is_dropped, is_relieved, is_receiving) = Default::default();
         let (name, plan, logbook) = (plan.name.clone(), Mutex::new(plan), Mutex::new(logbook));
-        Self { name, plan, logbook, tally, is_dropped, is_receiving }
+        Self { name, plan, logbook, tally, is_dropped, is_relieved, is_receiving }
     }
 
     pub fn plan(&self) -> Arc<StationPlan> {

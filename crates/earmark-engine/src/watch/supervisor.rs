@@ -57,7 +57,8 @@ impl Supervisor {
             .expect("there is one or the other");
         let (reloader, address, (to_keeper, heard)) =
             (plan.origin.clone().map(Reloader::new), plan.metrics, unbounded());
-        let (stations, disk, couriers, readiness, stopped_at, has_ended, complained_at) = Default::default();
+        let (stations, disk, couriers, readiness, stopped_at, has_ended, complaints, capacities) =
+            Default::default();
         let desk = Arc::new(Desk {
             engine: engine.clone(),
             archive: archive.cloned(),
@@ -71,7 +72,8 @@ impl Supervisor {
             readiness,
             stopped_at,
             has_ended,
-            complained_at,
+            complaints,
+            capacities,
         });
         let metrics = address.map(|address| Metrics::serve(&desk, address)).transpose()?;
         for alert in archive.map(Archive::undelivered_alerts).transpose()?.unwrap_or_default() {
@@ -114,6 +116,7 @@ impl Supervisor {
             thread::sleep(TICK / 4);
         }
         desk.has_ended.store(true, SeqCst);
+        desk.is_stopping().then(|| info!("stopped"));
         self.verdict()
     }
 
@@ -131,6 +134,7 @@ impl Supervisor {
                 self.staff();
             }
             self.crews.iter_mut().for_each(|crew| crew.report(&self.desk));
+            self.desk.tell_of_complaint();
             let has_news = self.crews.iter().any(|crew| crew.station.logbook().has_news_to_write());
             if written.elapsed() >= if has_news { TICK } else { WRITTEN_EVERY } {
                 written = Instant::now();
@@ -157,8 +161,18 @@ impl Supervisor {
                     watchlists = plan.watchlists.len(),
                     "the new settings are in use"
                 );
-                *lock(&self.desk.plan) = Arc::new(plan);
-                capacity::caution(&self.desk);
+                let (before, desk) =
+                    (std::mem::replace(&mut *lock(&self.desk.plan), Arc::new(plan)), self.desk.clone());
+                capacity::caution(&desk);
+                if capacity::demand(&desk, &before) != capacity::demand(&desk, &desk.plan()) {
+                    let unheard = |error| {
+                        format!("some stations are recorded, but cannot be heard until a restart: {error}")
+                    };
+                    thread::spawn(move || {
+                        capacity::prepare(&desk)
+                            .map_err(|error| desk.notify(AlertKind::Overload, None, unheard(error)))
+                    });
+                }
             }
             Err(error) => {
                 self.desk.notify(AlertKind::BadEdit, None, format!("the old settings stay: {error}"))
@@ -171,6 +185,7 @@ impl Supervisor {
         let plan = self.desk.plan();
         for Crew { station, .. } in &self.crews {
             match plan.station(&station.name) {
+                Some(_) if station.is_dropped() => station.is_relieved.store(true, SeqCst),
                 Some(settings) => *lock(&station.plan) = settings.clone(),
                 None => station.is_dropped.store(true, SeqCst),
             }
@@ -191,8 +206,11 @@ impl Supervisor {
 
     fn write_logbooks(&self) {
         let now = Timestamp::now();
-        let (entries, counts): (Vec<_>, Vec<_>) =
-            self.crews.iter().map(|crew| crew.station.logbook().entries(now)).unzip();
+        let (entries, counts): (Vec<_>, Vec<_>) = self
+            .crews
+            .iter()
+            .map(|crew| crew.station.logbook().entries(now, crew.listener.is_finished()))
+            .unzip();
         match self.desk.archive.as_ref().map_or(Ok(()), |archive| archive.log(&entries.concat())) {
             Ok(()) => {
                 self.crews.iter().zip(counts).for_each(|(crew, count)| crew.station.logbook().forget(count))

@@ -112,7 +112,7 @@ pub enum Command {
     Alias(Alias),
     /// Verify the archive's checksums, and rebuild its search index
     Check(Check),
-    /// Copy the archive, even while it is in use
+    /// Copy the archive, without any media, even while it is in use
     Backup(Backup),
     /// Score hits against a reference
     #[command(

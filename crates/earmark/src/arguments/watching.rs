@@ -30,7 +30,10 @@ pub struct Watch {
     /// Listen to music and noise too, and so find sung words
     #[arg(long)]
     pub hear_music: bool,
-    /// Check the file of stations, send a test alert to each of its recipients, and exit
+    /// Check the file of stations, and exit
+    #[arg(long)]
+    pub check: bool,
+    /// Send a test alert to each recipient in the file of stations, and exit
     #[arg(long)]
     pub test_alert: bool,
     /// How to write the log on standard error
@@ -70,6 +73,9 @@ pub struct Alerts {
 
 #[derive(Args)]
 pub struct Outages {
+    /// Say that this station is no longer meant to be watched, so that searches do not miss it
+    #[arg(long, value_name = "STATION")]
+    pub retire: Option<String>,
     #[command(flatten)]
     pub printing: Printing,
     #[command(flatten)]

@@ -172,5 +172,8 @@ fn an_edit_is_taken_up_without_a_gap_and_a_bad_one_is_not() {
     ] {
         assert!(metrics.contains(wanted), "{wanted} in {metrics}");
     }
-    assert_eq!((watch.stop(), desk.run("outages").out), (0, String::new()));
+    assert_eq!(desk.run("outages").out, "");
+    assert_eq!(watch.stop(), 0);
+    assert!(desk.run("search president --station b").err.contains("b (stopped"));
+    assert!(!desk.run("outages --retire B --station b").out.contains("stopped"));
 }

@@ -18,7 +18,7 @@ use crate::Desk;
 
 /// Of the MP3 here, in bytes a second.
 const RATE: usize = 8000;
-const PATIENCE: Duration = Duration::from_secs(180);
+const PATIENCE: Duration = Duration::from_secs(100);
 const WATCHLIST: &str = "[[watchlist]]\nname = 'names'\nterms = ['president', 'weather']\n";
 
 /// A desk with `a.wav`, 6 s that hold "president"; `b.wav`, as long with "weather"; and both as bare MP3.

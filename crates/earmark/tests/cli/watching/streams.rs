@@ -84,7 +84,9 @@ fn icecast_is_heard_with_its_titles_and_through_its_sources_changing() {
 #[test]
 fn each_fault_of_a_stream_is_logged_and_holds_up_no_other() {
     let desk = with_clips();
-    desk.ffmpeg("-f lavfi -i anullsrc=48000:mono -t 30 -b:a 64k -write_xing 0 -id3v2_version 0 quiet.mp3");
+    desk.ffmpeg(
+        "-f lavfi -i anullsrc=r=48000:cl=mono -t 30 -b:a 64k -write_xing 0 -id3v2_version 0 quiet.mp3",
+    );
     desk.ffmpeg("-stream_loop 2 -i b.wav -b:a 64k b.aac -ar 22050 -b:a 64k slow.aac");
     desk.ffmpeg("-i a.wav -b:a 64k a.aac");
     let [a, b, quiet, a_aac, b_aac, slow] =
@@ -100,6 +102,7 @@ fn each_fault_of_a_stream_is_logged_and_holds_up_no_other() {
         ("/silent", 0) => request.air(&[&a[..], &quiet[..6 * RATE], &b, &a.repeat(9)].concat(), 0),
         ("/codec", 0) => request.air(&[&a[..], &b_aac].concat(), 0),
         ("/rate", 0) => request.air(&[&a_aac[..], &slow].concat(), 0),
+        ("/file", _) => request.answer(200, &b),
         ("/old", _) => {
             let _ = request.stream.write_all(b"ICY 200 OK\r\n\r\n");
             play(&mut request.stream, &[&a[..], &quiet].concat(), 4);
@@ -108,18 +111,20 @@ fn each_fault_of_a_stream_is_logged_and_holds_up_no_other() {
     });
     let more = |name| match name {
         "silent" => "dead_air = '3s'",
-        "down" => "down_after = '2s'",
+        "down" | "file" => "down_after = '2s'",
         _ => "",
     };
-    let plan = ["dropped", "stalled", "silent", "codec", "rate", "down", "old"]
+    let plan = ["dropped", "stalled", "silent", "codec", "rate", "down", "old", "file"]
         .map(|name| station(name, &format!("{server}/{name}"), more(name)));
     let mut watch = Running::desk(&desk, &(plan.concat() + WATCHLIST));
     ["dropped", "stalled", "codec", "rate"].iter().for_each(|name| watch.wait_for(name, "president weather"));
     watch.wait_for("silent", "president dead_air station_up weather");
     watch.wait_for("down", "station_down station_up weather");
     watch.wait_for("old", "president");
+    watch.wait_for("file", "weather station_down");
     assert_eq!(watch.stop(), 0);
 
+    assert_eq!(watch.told("file").matches("weather").count(), 1);
     // The second connection's burst made good the drop, and nothing in it counts twice.
     assert_eq!(desk.run("search president --station dropped").out.lines().count(), 1);
     let hits: Vec<_> =
@@ -215,15 +220,15 @@ fn hls_keeps_its_time_past_a_lost_segment_and_a_discontinuity() {
         12.0 + weather - hits[0]["start"].as_f64().unwrap(),
         0.4,
     );
-    assert!(
-        matches!(&desk.outages("tv")[0], (cause, length) if cause == "missing_audio" && (length - 2.0).abs() < 0.1)
-    );
+    let outages = desk.outages("tv");
+    assert!(outages[0].0 == "missing_audio" && (outages[0].1 - 2.0).abs() < 0.5, "{:?}", desk.run("outages"));
     assert_eq!([watch.told("mp4"), watch.told("local"), watch.told("concat")], ["president", "", ""]);
     assert!(
         watch.log().contains("may name only http") && !desk.path("archive/media/concat").exists(),
         "{}",
         watch.log()
     );
+    assert!(!watch.log().contains("FLAC"), "{}", watch.log());
     desk.write("hit.jsonl", &hits[0].to_string());
     assert!(desk.run("clip hit.jsonl").out.contains(".mp4"));
 }
@@ -276,6 +281,9 @@ fn a_pipe_gives_the_lines_of_spot_across_the_wrap_of_mpeg_ts() {
             && none.out == desk.run("spot a.wav -k banana --format csv").out
             && !desk.path("archive").exists()
     );
+    desk.ffmpeg("-i a.wav -af asetpts=PTS+gte(T\\,1)*30/TB gap.ts");
+    let gapped = piped("gap.ts", "-k president --format jsonl");
+    assert!(gapped.code == 2 && gapped.records()[0]["start"].as_f64().unwrap() > 32.0, "{gapped:?}");
     piped("terms.txt", "-k banana").assert_fails_with("cannot be read as audio");
 }
 
@@ -290,4 +298,26 @@ fn a_capture_device_is_heard() {
     let mut watch = Running::start(&mut command);
     until(&|| "a hit".to_owned(), || watch.child.try_wait().unwrap().is_some());
     until(&|| watch.log(), || watch.out.lock().unwrap().concat().contains("[president]"));
+}
+
+#[test]
+fn each_codec_is_kept_as_it_was_sent_or_else_as_flac() {
+    let desk = with_clips();
+    std::fs::copy(crate::repository("crates/earmark-audio/tests/fixtures/beeps-he.aac"), desk.path("he.aac"))
+        .unwrap();
+    desk.ffmpeg("-i a.wav a.ac3 a.ogg -c:a s302m -ac 2 -strict -2 studio.ts");
+    let probe = |file: &str| {
+        let entries = "-v error -show_entries stream=codec_name,sample_rate -of csv=p=0";
+        Run::of(Command::new("ffprobe").args(entries.split(' ')).arg(desk.path(file))).out
+    };
+    let files = ["he.aac", "a.ac3", "a.ogg", "studio.ts"];
+    desk.write("desk.toml", &files.map(|file| station(file, file, "")).concat());
+    assert_eq!(desk.run("watch desk.toml").code, 0);
+    for file in files {
+        let kept = &desk.run(&format!("list --station {file} --format jsonl")).records()[0];
+        let wanted = if file == "studio.ts" { "flac,48000\n".to_owned() } else { probe(file) };
+        let sent = desk.run(&format!("segment {file} --format jsonl")).records().pop().unwrap();
+        assert_eq!(probe(kept["recording"].as_str().unwrap()), wanted);
+        assert_near(kept["listened"].as_f64().unwrap(), sent["end"].as_f64().unwrap(), 0.15);
+    }
 }
