@@ -85,7 +85,7 @@ def plot(curves: dict[tuple[str, str], tuple[Any, Any]], out: Path) -> None:
     plt.rcParams["svg.fonttype"] = "none"
     for kind in "det", "roc":
         figure, pair = plt.subplots(1, 2, figsize=(11, 4), sharex=True, sharey=True, layout="constrained")
-        for axes, audio in zip(pair, ("clean", "noisy")):
+        for axes, audio in zip(pair, ("clean", "noisy"), strict=True):
             for (_, name), (missed, false) in (item for item in curves.items() if item[0][0] == audio):
                 # At each recall, the least false share that it or a higher one has.
                 false = np.minimum.accumulate(false[::-1])[::-1]

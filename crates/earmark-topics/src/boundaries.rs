@@ -34,6 +34,10 @@ const GRAM_WEIGHT: f32 = 0.6;
 const FULL_SIZE: f32 = 60.0;
 /// In pieces: about 40 minutes.
 const LONGEST_STORY: usize = 500;
+/// The cosine of two hearings of one sentence is above this.
+const SAME_WORDS: f32 = 0.9;
+/// In pieces. What comes again sooner is a speaker repeating a point.
+const SHORTEST_CYCLE: usize = 4;
 /// In seconds. No story goes on after this long without a word.
 const LONGEST_PAUSE: f32 = 30.0;
 
@@ -80,15 +84,27 @@ impl Words {
     }
 }
 
+/// For each piece, the latest earlier one that it says again, if the next piece carries that on. Rolling news
+/// repeats whole stories, and a stretch that held both airings would seem to agree with itself perfectly.
+fn echoes(directions: &[Vec<f32>]) -> Vec<Option<usize>> {
+    let are_same =
+        |a: usize, b: usize| directions.get(b).is_some_and(|its| dot(&directions[a], its) > SAME_WORDS);
+    let echo = |at: usize| {
+        let mut earlier = (at.saturating_sub(LONGEST_STORY)..at.saturating_sub(SHORTEST_CYCLE)).rev();
+        earlier.find(|&first| are_same(first, at) && are_same(first + 1, at + 1))
+    };
+    (0..directions.len()).into_par_iter().map(echo).collect()
+}
+
 /// For each piece, the scores of the stories that could start there, shortest first.
 fn scores(pieces: &[Piece]) -> Vec<Vec<f32>> {
     let (words, centre) = (Words::new(pieces), &news_at_large().centre);
     let directions: Vec<_> = pieces.iter().map(|piece| direction(centre, &piece.meaning)).collect();
+    let echoes = echoes(&directions);
     let from = |counts: &mut Vec<f32>, start: usize| {
-        let later = pieces[start + 1..]
-            .iter()
-            .take(LONGEST_STORY - 1)
-            .take_while(|piece| piece.pause < LONGEST_PAUSE);
+        let later = (start + 1..pieces.len()).take(LONGEST_STORY - 1).take_while(|&at| {
+            pieces[at].pause < LONGEST_PAUSE && echoes[at].is_none_or(|first| first < start)
+        });
         let reach = start..start + 1 + later.count();
         let (mut sum, mut seen, mut nats) = (vec![0.0; centre.len()], 0.0, 0.0);
         let up_to = |last: usize| {

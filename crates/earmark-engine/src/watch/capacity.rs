@@ -76,7 +76,7 @@ pub(super) fn prepare(desk: &Desk) -> Result<(), Error> {
         let (cores, fit) =
             (desk.engine.threads() as f64 * load / MOST_LOAD, plan.stations.len() as f64 * MOST_LOAD / load);
         warn!(
-            "these stations need about {:.0}% of this machine, so alerts will fall behind, though recording will not; use {smaller}{} cores, or at most {} stations",
+            "these stations need about {:.0}% of this machine, so alerts may fall behind, though recording will not; use {smaller}{} cores, or at most {} stations",
             100.0 * load,
             cores.ceil(),
             fit.floor()

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use earmark_archive::Cause;
+use earmark_archive::{Archive, Cause};
 use earmark_audio::{Length, Piece, Span, Time};
 use earmark_lattice::{Block, Coverage};
 use earmark_topics::{Classifier, SpeechReader, Story};
@@ -29,6 +29,8 @@ const KEPT_EVERY: Duration = Duration::from_secs(20);
 const STORY_SETTLES: Length = Length::from_millis(45_000);
 /// A file decodes to nearly the length that was recorded.
 const SLACK: Length = Length::from_millis(500);
+/// The share of a tape that must have gone unheard.
+const WORTH_RETRYING: f64 = 0.1;
 /// In bytes. A file that is no larger was cut off before any audio.
 const BARE_FILE: u64 = 8192;
 
@@ -51,17 +53,8 @@ pub(super) struct Hearing<'a> {
 impl<'a> Hearing<'a> {
     pub fn new(announcer: &'a mut Announcer, workers: &'a Workers, spool: &'a Spool) -> Self {
         let (desk, language) = (announcer.desk.clone(), announcer.station.plan().tuning.language.clone());
-        // If what was heard before cannot be read, it is heard again.
-        let earlier: Option<Vec<Block>> =
-            desk.archive.as_ref().filter(|_| spool.is_left_over).and_then(|archive| {
-                archive
-                    .blocks(&archive.recording(&spool.tape.id).ok()??, Span::ALL)
-                    .ok()?
-                    .collect::<Result<_, _>>()
-                    .ok()
-            });
-        let was_heard = |block: &Block| block.coverage != Coverage::NotListened;
-        let earlier = earlier.into_iter().flatten().take_while(was_heard).collect();
+        let earlier =
+            desk.archive.as_ref().and_then(|archive| heard_before(archive, spool)).unwrap_or_default();
         announcer.station.logbook().turn_page();
         Self {
             ear: Ear::new(workers, language.as_ref(), !desk.engine.hears_music(), earlier),
@@ -219,11 +212,22 @@ impl<'a> Hearing<'a> {
         }
         self.stories.all = stories.clone().unwrap_or_default();
         self.keep();
-        // It stays among the unheard tapes, which the next start takes up.
-        if may_pass && file.exists() {
+        // It stays among the unheard tapes, which the next start takes up. A stray sentence in a
+        // language that has no model is not worth keeping it from the index and from retention.
+        let unheard = self.ear.blocks.iter().filter(|block| block.coverage == Coverage::NotListened);
+        let share =
+            unheard.map(|block| block.span.length()).sum::<Length>().seconds() / tape.length.seconds();
+        if may_pass && share > WORTH_RETRYING && file.exists() {
             return;
         }
         let (blocks, survey) = (self.ear.blocks, self.ear.survey);
         let _ = self.desk.heard.send(Heard { tape, blocks, survey, stories, problem });
     }
+}
+
+/// What an earlier watch heard of `spool`, up to anything that it could not. If that cannot be read, it is heard again.
+fn heard_before(archive: &Archive, spool: &Spool) -> Option<Vec<Block>> {
+    let recording = spool.is_left_over.then(|| archive.recording(&spool.tape.id))?.ok()??;
+    let blocks = archive.blocks(&recording, Span::ALL).ok()?.map_while(Result::ok);
+    Some(blocks.take_while(|block| block.coverage != Coverage::NotListened).collect())
 }

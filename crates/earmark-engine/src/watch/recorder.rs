@@ -196,7 +196,7 @@ impl Recorder {
     /// The audio with which a run begins, faster than it airs; the clock that this shows, if it is live; and why
     /// the run ended, if it has.
     fn burst(&self, relay: &mut Relay, patience: Duration) -> (Vec<Chunk>, Option<Clock>, Option<End>) {
-        let (mut burst, mut best, deadline) =
+        let (mut burst, mut best, mut deadline) =
             (Vec::<Chunk>::new(), None::<(Clock, Instant)>, Instant::now() + patience);
         while best.as_ref().is_none_or(|(_, since)| since.elapsed() < SETTLED) {
             match self.next(relay, deadline) {
@@ -207,6 +207,7 @@ impl Recorder {
                         best = Some((Clock::new(end, now), Instant::now()));
                     }
                     burst.push(chunk);
+                    deadline = Instant::now() + patience;
                     if end.since(burst[0].span.start) > length_of(LONGEST_BURST) {
                         return (burst, None, None);
                     }

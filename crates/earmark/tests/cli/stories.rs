@@ -117,3 +117,12 @@ fn a_model_is_trained_scored_and_listed_and_refuses_another_language() {
     }
     assert!(!before.is_empty() && desk.run("stories").out == before);
 }
+
+#[test]
+fn a_bulletin_that_airs_again_is_not_one_story() {
+    let desk = Desk::new();
+    std::fs::copy(crate::repository("demo/stories.opus"), desk.path("once.opus")).unwrap();
+    desk.ffmpeg("-stream_loop 1 -i once.opus -t 111 rolling.mp3");
+    let topics = desk.run("stories rolling.mp3 --format jsonl").column("topic");
+    assert!(topics.len() >= 4 && topics[3] == topics[0] && topics[1] != topics[0], "{topics:?}");
+}

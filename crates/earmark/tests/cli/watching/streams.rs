@@ -321,3 +321,18 @@ fn each_codec_is_kept_as_it_was_sent_or_else_as_flac() {
         assert_near(kept["listened"].as_f64().unwrap(), sent["end"].as_f64().unwrap(), 0.15);
     }
 }
+
+#[test]
+fn a_named_pipe_among_streams_is_missed_when_it_ends_and_opened_again() {
+    let desk = with_clips();
+    assert!(Command::new("mkfifo").arg(desk.path("line")).status().unwrap().success());
+    let plan = [
+        station("pipe", "line", "down_after = '1s'"),
+        station("other", &serve(|request| request.answer(503, b"")), ""),
+    ];
+    let watch = Running::desk(&desk, &(plan.concat() + WATCHLIST));
+    for (clip, wanted) in [("a.mp3", "president station_down"), ("b.mp3", "station_up weather")] {
+        std::fs::write(desk.path("line"), desk.read(clip)).unwrap();
+        watch.wait_for("pipe", wanted);
+    }
+}
