@@ -142,6 +142,12 @@ impl Recorder {
                 End::Broke(Break::Changed) if matches!(run.intake, Intake::Bytes(_)) => {
                     route = Route::default();
                     self.lose(Cause::MissingAudio, "its format changed");
+                    // A file comes too fast for the clock to show what ffmpeg had in hand.
+                    self.station.tally().fault = self
+                        .tuning
+                        .address
+                        .is_finite()
+                        .then(|| "its format changed, and some seconds there may be missing".to_owned());
                 }
                 End::Broke(Break::Changed) => return Err("its format changed".to_owned()),
                 End::Broke(Break::UnfitCodec) => {

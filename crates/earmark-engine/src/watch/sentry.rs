@@ -73,8 +73,11 @@ impl Sentry {
             let is_its = |hit: &&Hit| query.keywords().iter().any(|keyword| keyword.label() == &*hit.query);
             let story_of = |hit: &Hit| stories.ended_around(hit).unwrap_or(usize::MAX);
             for hit in query.select(self.hits.iter().filter(is_its).cloned().collect(), story_of) {
-                let is_decided = hit.span.end + query.wait() <= end
-                    && (!query.spans_stories() || stories.ended_around(&hit).is_some());
+                // A rival that begins just in time must also be said to its end.
+                let has_waited =
+                    query.wait() == Length::ZERO || hit.span.end + query.wait() + UNSETTLED <= end;
+                let is_decided =
+                    has_waited && (!query.spans_stories() || stories.ended_around(&hit).is_some());
                 if (is_decided || stories.is_final)
                     && self.given.insert((query.text().clone(), hit.query.clone(), hit.span.start))
                 {

@@ -49,7 +49,7 @@ fn mail_server() -> (u16, Inbox) {
 #[test]
 fn every_channel_gets_the_hit_what_was_held_back_and_the_story() {
     let desk = with_clips();
-    desk.ffmpeg("-stream_loop 2 -i a.wav thrice.wav");
+    desk.ffmpeg("-stream_loop 2 -i a.wav thrice.mp3");
     let ((hook, _, posts), (slack, _, chats), (port, mails)) = (webhook(true), webhook(true), mail_server());
     let plan = format!(
         "[mail]\nserver = '127.0.0.1'\nport = {port}\nsecurity = 'none'\nfrom = 'earmark@example.org'\n{}
@@ -60,7 +60,7 @@ fn every_channel_gets_the_hit_what_was_held_back_and_the_story() {
         [[recipient]]\nname = 'program'\ncommand = ['tee', '-a', 'piped $(touch run)']
         [[recipient]]\nname = 'file'\nfile = 'alerts.jsonl'
         [[recipient]]\nname = 'other'\nfile = 'other.jsonl'",
-        station("<A> $(touch run)", "thrice.wav", "")
+        station("<A> $(touch run)", "thrice.mp3", "")
     );
     desk.write("desk.toml", &plan);
     let run = desk.run("watch desk.toml --format jsonl");
@@ -119,7 +119,7 @@ fn a_kill_loses_neither_audio_nor_an_alert_that_a_webhook_had_refused() {
     // The last word is then still waiting for its window, or for the stream to be given up.
     let plan = format!(
         "{}{WATCHLIST}stories = false\n[[recipient]]\nname = 'hook'\nwebhook = '{hook}'",
-        station("one", &server, "window = '40s'")
+        station("one", &server, "window = '40s'\ndown_after = '1h'")
     );
     let first = Running::desk(&desk, &plan);
     first.wait_for("one", "president");

@@ -284,6 +284,9 @@ fn a_pipe_gives_the_lines_of_spot_across_the_wrap_of_mpeg_ts() {
     desk.ffmpeg("-i a.wav -af asetpts=PTS+gte(T\\,1)*30/TB gap.ts");
     let gapped = piped("gap.ts", "-k president --format jsonl");
     assert!(gapped.code == 2 && gapped.records()[0]["start"].as_f64().unwrap() > 32.0, "{gapped:?}");
+    desk.ffmpeg("-i b.wav -ar 22050 slow.mp3");
+    std::fs::write(desk.path("mixed.mp3"), [desk.read("a.mp3"), desk.read("slow.mp3")].concat()).unwrap();
+    piped("mixed.mp3", "-k banana").assert_fails_with("its format changed");
     piped("terms.txt", "-k banana").assert_fails_with("cannot be read as audio");
 }
 
