@@ -131,9 +131,21 @@ impl Archive {
 
     /// The tapes that have not been heard to their ends, oldest first.
     pub fn unheard_tapes(&self) -> Result<Vec<Tape>, Error> {
+        self.select_tapes("NOT is_heard", [])
+    }
+
+    /// The latest tape of `station` that has audio, if it ends after `since`.
+    pub fn latest_tape(&self, station: &str, since: Timestamp) -> Result<Option<Tape>, Error> {
+        Ok(self
+            .select_tapes("station = ? AND has_audio = 1 AND end > ?", (station, since.as_millisecond()))?
+            .pop())
+    }
+
+    fn select_tapes(&self, condition: &str, values: impl rusqlite::Params) -> Result<Vec<Tape>, Error> {
         self.read(|connection| {
-            let query =
-                "SELECT id, location, station, zone, start, end FROM tapes WHERE NOT is_heard ORDER BY start";
+            let query = format!(
+                "SELECT id, location, station, zone, start, end FROM tapes WHERE {condition} ORDER BY start"
+            );
             let tape = |row: &rusqlite::Row| {
                 let (id, location, station, zone, start, end): (_, String, _, String, i64, i64) =
                     row.try_into()?;
@@ -141,7 +153,7 @@ impl Archive {
                 let start = stored_time(start).to_zoned_datetime(stored_zone(&zone));
                 Ok(Tape { id, station, start, length, location: location.into() })
             };
-            connection.prepare_cached(query)?.query_map([], tape)?.collect()
+            connection.prepare_cached(&query)?.query_map(values, tape)?.collect()
         })
     }
 

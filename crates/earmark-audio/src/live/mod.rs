@@ -73,10 +73,12 @@ impl Chunk {
 
     /// A hash of each packet of its audio, by which the same bytes are known when a server sends them again.
     pub fn hashes(&self) -> impl Iterator<Item = u64> {
-        self.packets.iter().filter(|packet| packet.track == AUDIO).map(|packet| {
-            let mut hasher = DefaultHasher::new();
-            packet.data.hash(&mut hasher);
-            hasher.finish()
-        })
+        self.packets.iter().filter(|packet| packet.track == AUDIO).map(|packet| hash_of(&packet.data))
     }
+}
+
+fn hash_of(packet: &[u8]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    packet.hash(&mut hasher);
+    hasher.finish()
 }

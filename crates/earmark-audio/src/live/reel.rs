@@ -1,5 +1,6 @@
 //! Writes a broadcast's packets as Matroska that plays at any moment, finished or not.
 
+use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::Path;
@@ -8,8 +9,9 @@ use std::time::{Duration, Instant};
 use webm_iterable::matroska_spec::{Master, MatroskaSpec as Tag, SimpleBlock};
 use webm_iterable::{WebmWriter, WriteOptions};
 
-use super::{Chunk, VIDEO};
+use super::{AUDIO, Chunk, VIDEO, hash_of};
 use crate::Time;
+use crate::decode::matroska::{self, Element};
 
 /// A duration's id and size. Until it is known, a void of the same size keeps its place.
 const DURATION: [u8; 3] = [0x44, 0x89, 0x88];
@@ -79,6 +81,22 @@ impl Reel {
             self.writer.get_ref().sync_data()?;
         }
         Ok(size)
+    }
+
+    /// The [hashes](Chunk::hashes) of the last `count` packets of audio in the file at `path`, finished or
+    /// not, and when the last of them starts.
+    pub fn tail(path: &Path, count: usize) -> io::Result<(VecDeque<u64>, Time)> {
+        let (mut hashes, mut last) = (VecDeque::new(), Time::ZERO);
+        // A crash may have cut it short.
+        let _ = matroska::read(File::open(path)?, |element| {
+            if let Element::Packet { track: AUDIO, stamp, data, .. } = element {
+                hashes.push_back(hash_of(data));
+                hashes.drain(..hashes.len().saturating_sub(count));
+                last = stamp;
+            }
+            Ok(())
+        });
+        Ok((hashes, last))
     }
 
     /// Writes its duration.

@@ -1,9 +1,7 @@
 //! Gives a run's audio its time of day: the time at which it could first have arrived.
 
-use std::collections::VecDeque;
 use std::time::Duration;
 
-use earmark_audio::live::Chunk;
 use earmark_audio::{Length, Time};
 use jiff::{SignedDuration, Timestamp};
 
@@ -15,9 +13,6 @@ const SLIPPED: SignedDuration = SignedDuration::from_secs(10);
 const DRIFTED: SignedDuration = SignedDuration::from_secs(2);
 /// No server's first burst is longer. A source that gets so far ahead is not live.
 pub(super) const LONGEST_BURST: Duration = Duration::from_secs(60);
-/// Packets that are matched, and later ones that are not, since a connection may break inside one.
-const MATCHED: usize = 8;
-const UNSURE: usize = 2;
 
 fn offset(time: Time) -> SignedDuration {
     SignedDuration::from_millis(time.millis().cast_signed())
@@ -86,31 +81,6 @@ impl Clock {
             (self.least_lags, self.lag, self.is_steady) =
                 ((None, SignedDuration::MAX), SignedDuration::ZERO, false);
         }
-    }
-}
-
-/// Knows the end of a run again, in the burst with which a server begins the next.
-#[derive(Default)]
-pub(super) struct Splicer(VecDeque<u64>);
-
-impl Splicer {
-    pub fn push(&mut self, chunk: &Chunk) {
-        self.0.extend(chunk.hashes());
-        self.0.drain(..self.0.len().saturating_sub(MATCHED + UNSURE));
-    }
-
-    /// How many chunks of `burst` have been had before, if it reaches back to them.
-    pub fn repeated(&self, burst: &[Chunk]) -> Option<usize> {
-        let wanted: Vec<_> = self.0.iter().copied().take(MATCHED).collect();
-        let (places, hashes): (Vec<_>, Vec<_>) = burst
-            .iter()
-            .enumerate()
-            .flat_map(|(place, chunk)| chunk.hashes().map(move |hash| (place, hash)))
-            .unzip();
-        let mut matches = hashes.windows(MATCHED).enumerate().filter(|(_, run)| *run == wanted);
-        // Silence matches anywhere.
-        let (first, _) = matches.next().filter(|_| matches.next().is_none())?;
-        Some(places.get(first + MATCHED + UNSURE).copied().unwrap_or(burst.len()))
     }
 }
 

@@ -39,6 +39,7 @@ mod plan_file;
 mod recorder;
 mod reloading;
 mod sentry;
+mod splicer;
 mod station;
 mod status;
 mod supervisor;

@@ -12,10 +12,11 @@ use jiff::{SignedDuration, Timestamp};
 use tracing::{info, warn};
 
 use super::TICK;
-use super::clock::{Clock, LONGEST_BURST, Splicer, length_of};
+use super::clock::{Clock, LONGEST_BURST, length_of};
 use super::deck::Deck;
 use super::desk::Desk;
 use super::plan::Tuning;
+use super::splicer::Splicer;
 use super::station::Station;
 
 /// The waits between connections double, from the first of these to the second.
@@ -41,6 +42,8 @@ pub(super) struct Recorder {
     tuner: Tuner,
     deck: Deck,
     splicer: Splicer,
+    /// When the tape ends that an earlier watch has only just left.
+    earlier_end: Option<Timestamp>,
 }
 
 fn tuner(station: &Arc<Station>, tuning: &Tuning) -> Tuner {
@@ -52,7 +55,8 @@ fn tuner(station: &Arc<Station>, tuning: &Tuning) -> Tuner {
 impl Recorder {
     pub fn new(desk: Arc<Desk>, station: Arc<Station>) -> Self {
         let (tuning, deck) = (station.plan().tuning.clone(), Deck::new(desk.clone(), station.clone()));
-        Self { tuner: tuner(&station, &tuning), desk, station, tuning, deck, splicer: Splicer::default() }
+        let (splicer, earlier_end) = Default::default();
+        Self { tuner: tuner(&station, &tuning), desk, station, tuning, deck, splicer, earlier_end }
     }
 
     fn is_over(&self) -> bool {
@@ -63,7 +67,17 @@ impl Recorder {
         self.is_over() || self.station.plan().tuning != self.tuning
     }
 
+    /// After a quick restart, the server's burst repeats the end of the last tape.
+    fn recall(&self) -> Option<(Splicer, Timestamp)> {
+        let archive = self.desk.archive.as_ref().filter(|_| !self.tuning.address.is_finite())?;
+        let tape = archive.latest_tape(&self.station.name, Timestamp::now() - LONGEST_BURST).ok()??;
+        Splicer::after(&tape, &self.desk.folder)
+    }
+
     pub fn run(mut self) {
+        if let Some((splicer, end)) = self.recall() {
+            (self.splicer, self.earlier_end) = (splicer, Some(end));
+        }
         let (mut wait, mut last_fault) = (BACKOFF.0, None::<String>);
         while !self.is_over() {
             if self.station.plan().tuning != self.tuning {
@@ -246,7 +260,8 @@ impl Recorder {
         }
         let repeated = repeated.filter(|_| edge.is_some());
         start = burst.drain(..repeated.unwrap_or(0)).next_back().map_or(start, |last| last.span.end);
-        let mut clock = match (self.deck.end, follows.or(repeated.map(|_| Duration::ZERO)), edge) {
+        let end = self.earlier_end.take().filter(|_| repeated.is_some()).or(self.deck.end);
+        let mut clock = match (end, follows.or(repeated.map(|_| Duration::ZERO)), edge) {
             (Some(end), Some(lost), _) => Clock::new(start, end + lost),
             (_, _, Some(edge)) => edge,
             (end, ..) => Clock::new(start, end.unwrap_or(now).max(now)),

@@ -113,3 +113,19 @@ fn a_full_disk_does_not_silence_alerts() {
         run.records().into_iter().filter(|it| it["kind"] == "hit").map(|it| it["term"].clone()).collect();
     assert!(terms == ["president", "weather"] && run.err.contains("cannot keep the audio"), "{run:?}");
 }
+
+#[test]
+fn a_quick_restart_counts_nothing_twice() {
+    let desk = with_clips();
+    let (a, b) = (desk.read("a.mp3"), desk.read("b.mp3"));
+    let server = serve(move |request| {
+        request.air(&[&a[..], &b.repeat(9 * request.count)].concat(), 6);
+        std::thread::sleep(super::PATIENCE);
+    });
+    for term in ["president", "weather"] {
+        let mut watch = Running::desk(&desk, &(station("one", &server, "window = '4s'") + WATCHLIST));
+        watch.wait_for("one", term);
+        assert_eq!(watch.stop(), 0);
+    }
+    assert_eq!(desk.run("search president").out.lines().count(), 1);
+}
