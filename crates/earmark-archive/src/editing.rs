@@ -8,6 +8,7 @@ use earmark_spot::{Aliases, Keyword};
 use rusqlite::Connection;
 
 use crate::catalogue::{self, location_of};
+use crate::error::Fault;
 use crate::media::{id_from, located};
 use crate::{Archive, Archived, Error, tapes};
 
@@ -62,9 +63,7 @@ impl Archive {
     pub fn remove(&self, recordings: &[Arc<Archived>]) -> Result<(), Error> {
         self.write(|connection| {
             for recording in recordings {
-                tapes::forget(connection, &recording.id)?;
-                catalogue::trash_lattice_of(connection, &recording.id)?;
-                connection.execute("DELETE FROM recordings WHERE id = ?", [&recording.id])?;
+                forget(connection, &recording.id)?;
                 if let Some(sha256) = &recording.sha256 {
                     // The ids of a file's other tracks start with that of its first.
                     let unused = "DELETE FROM files WHERE sha256 = ?1
@@ -151,6 +150,13 @@ impl Archive {
             Ok(())
         })
     }
+}
+
+/// Drops the recording `id` from the catalogue, unless it is held.
+pub(crate) fn forget(connection: &Connection, id: &str) -> Result<(), Fault> {
+    tapes::forget(connection, id)?;
+    catalogue::trash_lattice_of(connection, id)?;
+    Ok(connection.execute("DELETE FROM recordings WHERE id = ?", [id]).map(drop)?)
 }
 
 fn read_aliases(connection: &Connection) -> rusqlite::Result<Aliases> {

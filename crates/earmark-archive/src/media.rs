@@ -149,7 +149,7 @@ impl Archive {
     pub fn recall(&self, source: &Source, track: Option<usize>) -> Result<Option<Archived>, Error> {
         let Source::File(path) = source else { return Ok(None) };
         if let Some(tape) = self.tape_at(source) {
-            return self.recording(&tape);
+            return Ok(Some(tape));
         }
         let Ok(file) = path.metadata() else {
             let (condition, location) =

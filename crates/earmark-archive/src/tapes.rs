@@ -15,7 +15,7 @@ use crate::disk::{self, Lock};
 use crate::error::Fault;
 use crate::media::located;
 use crate::when::{stored_time, stored_zone};
-use crate::{Aired, Archive, Archived, Cause, Details, Error, Heard, Media, catalogue, zone_name};
+use crate::{Aired, Archive, Archived, Cause, Details, Error, Heard, Media, catalogue, editing, zone_name};
 
 const FOLDER: &str = "media";
 /// Bytes of a station's name that a file's name keeps.
@@ -121,12 +121,11 @@ impl Archive {
         path.starts_with(FOLDER).then_some(path)
     }
 
-    /// The id of the tape whose file is `source`.
-    pub(crate) fn tape_at(&self, source: &Source) -> Option<String> {
+    /// The recording of the tape whose file is `source`.
+    pub(crate) fn tape_at(&self, source: &Source) -> Option<Archived> {
         let Source::File(path) = source else { return None };
         path.extension().filter(|it| *it == "mka" || *it == "mkv")?;
-        let id = id_of(&self.within(path)?);
-        self.recording(&id).ok()?.map(|_| id)
+        self.recording(&id_of(&self.within(path)?)).ok()?
     }
 
     /// The tapes that have not been heard to their ends, oldest first.
@@ -260,9 +259,7 @@ impl Archive {
             }
             let gone = old(false, words)?;
             for (id, _) in &gone {
-                forget(connection, id)?;
-                catalogue::trash_lattice_of(connection, id)?;
-                connection.execute("DELETE FROM recordings WHERE id = ?", [id])?;
+                editing::forget(connection, id)?;
             }
             Ok((silenced.len(), gone.len()))
         })

@@ -4,6 +4,7 @@ use std::fmt;
 use std::iter::Sum;
 use std::ops::{Add, AddAssign, Sub};
 use std::str::FromStr;
+use std::time::Duration;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -99,6 +100,19 @@ impl Length {
     /// In hours.
     pub fn hours(self) -> f64 {
         self.seconds() / 3600.0
+    }
+}
+
+impl From<Duration> for Length {
+    fn from(duration: Duration) -> Self {
+        Self::from_seconds(duration.as_secs_f64())
+    }
+}
+
+/// In whole milliseconds.
+impl From<Length> for Duration {
+    fn from(length: Length) -> Self {
+        Self::from_millis(length.millis())
     }
 }
 

@@ -2,6 +2,9 @@ use std::fmt;
 
 use earmark_audio::Source;
 
+/// What is said when a thread has died.
+pub(crate) const CRASHED: &str = "listening stopped on a bug in earmark; please report it";
+
 /// What went wrong. The message names the file, term or model at fault, and the fix.
 #[derive(Clone, Debug)]
 pub struct Error {

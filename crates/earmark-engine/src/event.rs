@@ -32,7 +32,7 @@ impl Recording {
     pub fn is_repeat(&self, span: Span) -> bool {
         match &self.archived {
             Some(archived) => archived.is_repeat(span),
-            None => self.survey.lock().repeats.own().iter().any(|repeat| repeat.holds(span.middle())),
+            None => self.survey.lock().repeats.is_own_repeat(span),
         }
     }
 }

@@ -7,6 +7,7 @@ use crossbeam_channel::Receiver;
 use earmark_audio::Source;
 use earmark_lattice::{Block, join_overlap};
 
+use crate::error::CRASHED;
 use crate::reading::{self, Feed, Job, Step};
 use crate::recognition::Recognised;
 use crate::shortfall::Shortfall;
@@ -101,7 +102,7 @@ impl Listening {
             .recording
             .as_ref()
             .map_or("a recording".to_owned(), |recording| recording.source.to_string());
-        let message = format!("{name}: listening stopped on a bug in earmark; please report it");
+        let message = format!("{name}: {CRASHED}");
         Step::Ended(Err(Error::new(ErrorKind::PartlyHeard, message).interrupted(true)))
     }
 }

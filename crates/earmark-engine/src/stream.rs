@@ -2,12 +2,13 @@
 //! speech, and denoised if that is asked for.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use earmark_audio::{Decoder, Length, Piece, Source, Span, Time};
 use earmark_lattice::Coverage;
 use earmark_sound::{ClassModel, Denoiser, Sorter, SoundClass, Survey};
 
+use crate::workers::lock;
 use crate::{Error, ErrorKind};
 
 /// Skipped audio is reported at least this often.
@@ -19,7 +20,7 @@ pub(crate) struct SharedSurvey(Arc<Mutex<Survey>>);
 
 impl SharedSurvey {
     pub fn lock(&self) -> MutexGuard<'_, Survey> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }
 

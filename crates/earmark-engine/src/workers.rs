@@ -3,7 +3,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 use crossbeam_channel::{Receiver, Sender};
@@ -36,6 +36,11 @@ struct Shared {
     whole_pool: ThreadPool,
     busy: AtomicUsize,
     encoded: Mutex<Vec<(Recognition, Sender<Recognised>)>>,
+}
+
+/// What the engine's locks guard is counts and queues, which a panic leaves usable.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub(crate) fn pool(threads: usize) -> Result<ThreadPool, Error> {
@@ -99,7 +104,7 @@ impl Worker {
     fn work(&self, Job { window, expected, reply }: Job) {
         let begun =
             self.run(|| Recognition::begin(&self.models, window, &expected)).map(|begun| (begun, reply));
-        let mut encoded = self.shared.encoded.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut encoded = lock(&self.shared.encoded);
         let (waiting, mut batch): (Vec<_>, Vec<_>) =
             begun.into_iter().partition(|(begun, _)| begun.awaited().is_some());
         encoded.extend(waiting);

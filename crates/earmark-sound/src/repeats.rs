@@ -167,6 +167,11 @@ impl Repeats {
         &self.own
     }
 
+    /// Whether what is said in `span` repeats an earlier stretch of this recording.
+    pub fn is_own_repeat(&mut self, span: Span) -> bool {
+        self.own().iter().any(|repeat| repeat.holds(span.middle()))
+    }
+
     /// The stretches that this recording shares with `other`, each as a span of this and one of that.
     /// Of several airings in this one, the first is given, and perhaps others. Call [`Repeats::own`] first.
     pub fn shared_with(&self, other: &Fingerprint) -> Vec<[Span; 2]> {

@@ -110,7 +110,7 @@ impl Announcer {
         let (ids, mut terms): (Vec<_>, Vec<_>) = alerted.iter().map(|(id, hit)| (id, &*hit.query)).unzip();
         terms.sort_unstable();
         terms.dedup();
-        let length = roughly(std::time::Duration::from_millis(story.span.length().millis()));
+        let length = roughly(story.span.length().into());
         let topic = story.topic.as_ref().map_or(String::new(), |topic| format!(" ({topic})"));
         let news = format!("the whole story that has {}: {length}{topic}", terms.join(", "));
         // A story is a duplicate only if it has the same first hit, since its bounds may move.

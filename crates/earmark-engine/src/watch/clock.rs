@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use earmark_audio::{Length, Time};
+use earmark_audio::Time;
 use jiff::{SignedDuration, Timestamp};
 
 /// The least lag is taken over this long, and as long again. No HLS segment in use is longer.
@@ -82,10 +82,6 @@ impl Clock {
                 ((None, SignedDuration::MAX), SignedDuration::ZERO, false);
         }
     }
-}
-
-pub(super) fn length_of(duration: Duration) -> Length {
-    Length::from_seconds(duration.as_secs_f64())
 }
 
 #[cfg(test)]

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
 
 use earmark_audio::Length;
 use jiff::Timestamp;
@@ -68,7 +67,7 @@ impl Crew {
         let is_behind = !station.tally().is_ahead && delay > if self.is_behind { BEHIND.1 } else { BEHIND.0 };
         match (std::mem::replace(&mut self.is_behind, is_behind), is_behind) {
             (false, true) => {
-                let delay = roughly(Duration::from_millis(delay.millis()));
+                let delay = roughly(delay.into());
                 notices.push((
                     AlertKind::Overload,
                     format!("listening is {delay} behind; recording goes on, and alerts will come late"),

@@ -10,7 +10,7 @@ use earmark_audio::{Length, Piece};
 use jiff::Timestamp;
 use tracing::warn;
 
-use super::clock::{Clock, length_of};
+use super::clock::Clock;
 use super::desk::Desk;
 use super::station::{Spool, Station};
 use super::{TICK, lock};
@@ -152,7 +152,7 @@ impl Deck {
         let start = time.to_zoned_datetime(self.station.plan().tuning.zone.clone());
         let into_hour = (time.as_second() + i64::from(start.offset().seconds())).rem_euclid(HOUR);
         let [to_hour, hour] =
-            [HOUR - into_hour, HOUR].map(|seconds| length_of(Duration::from_secs(seconds.cast_unsigned())));
+            [HOUR - into_hour, HOUR].map(|seconds| Length::from_millis(1000 * seconds.cast_unsigned()));
         let (tape, station) = (Tape::new(&self.station.name, start, chunk.has_video()), &self.station);
         let has_room = lock(&self.desk.disk).has_room;
         let reel = has_room.then(|| Reel::create(&self.desk.folder.join(&tape.location), chunk)).transpose();
@@ -160,9 +160,9 @@ impl Deck {
             self.cannot_keep(&error);
             None
         });
-        let offset = length_of(
-            time.duration_since(*self.first_start.get_or_insert(time)).try_into().unwrap_or_default(),
-        );
+        let offset = Duration::try_from(time.duration_since(*self.first_start.get_or_insert(time)))
+            .unwrap_or_default()
+            .into();
         let (live, receiver) = unbounded();
         let spool = Arc::new(Spool::new(tape.clone(), offset, receiver));
         station.logbook().write(Entry::Tape(tape.clone()));
@@ -177,7 +177,7 @@ impl Deck {
     }
 
     /// Ends the tape in hand, if there is one.
-    pub fn close(&mut self) {
+    fn close(&mut self) {
         let Some(Open { tape, spool, reel, .. }) = self.open.take() else { return };
         if let Some(Err(error)) = reel.map(Reel::finish) {
             self.cannot_keep(&error);

@@ -9,6 +9,7 @@ use earmark_sound::{ClassModel, Sorter, SoundClass, Survey};
 
 use crate::Language;
 use crate::detection::Expectation;
+use crate::error::CRASHED;
 use crate::shortfall::Shortfall;
 use crate::stream::skipped_as;
 use crate::workers::Workers;
@@ -133,7 +134,7 @@ impl<'a> Ear<'a> {
     fn recognise(&mut self, window: Window) -> Vec<Block> {
         let span = window.span;
         let expected = self.expectation.of(&window).map_err(|error| error.to_string());
-        let crashed = |_| "listening stopped on a bug in earmark; please report it".to_owned();
+        let crashed = |_| CRASHED.to_owned();
         match expected.and_then(|expected| self.workers.submit(window, expected).recv().map_err(crashed)) {
             Ok(recognised) => {
                 self.fault =

@@ -12,7 +12,6 @@ use tracing::warn;
 
 use super::AlertKind;
 use super::announcer::Announcer;
-use super::clock::length_of;
 use super::desk::Desk;
 use super::ear::Ear;
 use super::keeper::Heard;
@@ -75,7 +74,7 @@ impl<'a> Hearing<'a> {
         let (wait, is_idle) = (self.wait(), piece.is_none());
         piece.into_iter().for_each(|piece| self.ear.push(piece));
         self.spool.progress().taken = self.ear.position.since(Time::ZERO);
-        self.ear.listen(wait, is_idle && length_of(self.seen.1.elapsed()) >= wait);
+        self.ear.listen(wait, is_idle && Length::from(self.seen.1.elapsed()) >= wait);
         let is_new = self.ear.heard() > self.seen.0;
         let is_due = self.is_unkept && self.kept_at.elapsed() >= KEPT_EVERY;
         // An alert's clip can be cut as soon as it is read.
@@ -105,7 +104,7 @@ impl<'a> Hearing<'a> {
         for watchlist in plan.watchlists.iter().filter(|it| it.covers(&spool.tape.station)) {
             let sentry = self.sentries.entry(watchlist.name.clone()).or_default();
             for (query, hit) in sentry.look(watchlist, &ear.blocks, self.seen.0, stories) {
-                let is_repeat = ear.survey.repeats.own().iter().any(|repeat| repeat.holds(hit.span.middle()));
+                let is_repeat = ear.survey.repeats.is_own_repeat(hit.span);
                 let id = announcer.hit(spool, watchlist, query, &hit, is_repeat);
                 has_alerted |= id.is_some();
                 sentry.alerted.extend(id.filter(|_| watchlist.sends_stories).map(|id| (id, hit)));

@@ -15,7 +15,7 @@ const MOST_UNWRITTEN: usize = 10_000;
 
 pub(super) struct Logbook {
     station: String,
-    pub zone: TimeZone,
+    zone: TimeZone,
     ongoing: Option<Outage>,
     /// What an alert last said was wrong, until one says that it no longer is.
     told: Option<Cause>,

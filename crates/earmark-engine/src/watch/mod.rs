@@ -44,13 +44,14 @@ mod station;
 mod status;
 mod supervisor;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, bounded, never, select_biased};
 use earmark_archive::Archive;
 
+use crate::workers::lock;
 use crate::{Engine, Error};
 pub use alert::{Alert, AlertKind, LiveHit};
 use desk::Desk;
@@ -62,11 +63,6 @@ use supervisor::Supervisor;
 const TICK: Duration = Duration::from_millis(200);
 /// Alerts that may wait for whoever reads the [`Watch`].
 const MOST_UNREAD: usize = 10_000;
-
-/// What these guard is counts and queues, which a panic leaves usable.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// A running watch, which yields its alerts. It ends when it is stopped or dropped, or when every
 /// station is a file or a pipe that has ended.

@@ -130,7 +130,7 @@ impl StationText {
         }
         plan.dead_air = duration("dead_air", &self.dead_air)?.unwrap_or(plan.dead_air);
         plan.down_after = duration("down_after", &self.down_after)?.unwrap_or(plan.down_after);
-        plan.window = duration("window", &self.window)?.map(|it| Length::from_seconds(it.as_secs_f64()));
+        plan.window = duration("window", &self.window)?.map(Length::from);
         let kept_audio = self.keep_audio.as_ref().or(file.keep_audio.as_ref());
         let words = age("keep_words", self.keep_words.as_ref().or(file.keep_words.as_ref()))?;
         let audio = age("keep_audio", kept_audio)?;

@@ -12,7 +12,7 @@ use jiff::{SignedDuration, Timestamp};
 use tracing::{info, warn};
 
 use super::TICK;
-use super::clock::{Clock, LONGEST_BURST, length_of};
+use super::clock::{Clock, LONGEST_BURST};
 use super::deck::Deck;
 use super::desk::Desk;
 use super::plan::Tuning;
@@ -228,7 +228,7 @@ impl Recorder {
                     }
                     burst.push(chunk);
                     deadline = Instant::now() + patience;
-                    if end.since(burst[0].span.start) > length_of(LONGEST_BURST) {
+                    if end.since(burst[0].span.start) > LONGEST_BURST.into() {
                         return (burst, None, None);
                     }
                 }

@@ -22,6 +22,7 @@ use super::plan::refusal;
 use super::reloading::Reloader;
 use super::{Alert, AlertKind, Plan, TICK, capacity, lock};
 use crate::cautions::roughly;
+use crate::error::CRASHED;
 use crate::{Engine, Error, ErrorKind};
 
 const LOOKED_AT_EVERY: Duration = Duration::from_secs(1);
@@ -224,11 +225,9 @@ impl Supervisor {
         let mut problems = Vec::new();
         for Crew { station, listener, .. } in self.crews {
             let (status, fault) = (station.status(), station.tally().fault.take());
-            let unheard = roughly(Duration::from_millis((status.delay + status.lost).millis()));
+            let unheard = roughly((status.delay + status.lost).into());
             let problem = match &self.desk.archive {
-                _ if listener.join().is_err() => {
-                    Some("listening stopped on a bug in earmark; please report it".to_owned())
-                }
+                _ if listener.join().is_err() => Some(CRASHED.to_owned()),
                 Some(_) if status.delay > Length::ZERO => {
                     warn!(
                         station = station.name,
