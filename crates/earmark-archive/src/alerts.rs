@@ -30,6 +30,8 @@ pub struct AlertEntry<'a> {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct StoredAlert {
+    /// Rises in the order in which alerts were stored.
+    pub number: i64,
     /// Its id.
     pub id: String,
     /// Its JSON.
@@ -79,7 +81,7 @@ impl Archive {
                 return Ok(Some(earlier?));
             }
             let values = (&id, subject, station, tape, start, end, words, line);
-            connection.execute("INSERT INTO alerts VALUES (?, ?, ?, ?, ?, ?, ?, ?)", values)?;
+            connection.execute("INSERT INTO alerts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", values)?;
             for recipient in recipients {
                 connection.execute("INSERT OR IGNORE INTO undelivered VALUES (?, ?)", (&id, recipient))?;
             }
@@ -96,7 +98,7 @@ impl Archive {
     /// The alerts in `selection`, earliest first. Its dates are read in this machine's zone, unless it has one.
     pub fn alerts(&self, selection: &Selection) -> Result<Vec<StoredAlert>, Error> {
         let period = selection.period(&selection.timezone.clone().unwrap_or_else(TimeZone::system));
-        self.select_alerts("start >= ? AND start < ?", period, selection)
+        self.select_alerts("start >= ? AND start < ? ORDER BY start", period, selection)
     }
 
     /// The alert whose id is `id`, or starts with it.
@@ -112,9 +114,19 @@ impl Archive {
         Ok(alert)
     }
 
+    /// Up to `count` of the alerts that were stored after the one numbered `number`, earliest first.
+    pub fn alerts_after(&self, number: i64, count: u32) -> Result<Vec<StoredAlert>, Error> {
+        self.select_alerts("number > ? ORDER BY number LIMIT ?", (number, count), &Selection::default())
+    }
+
+    /// Likewise before it, latest first.
+    pub fn alerts_before(&self, number: i64, count: u32) -> Result<Vec<StoredAlert>, Error> {
+        self.select_alerts("number < ? ORDER BY number DESC LIMIT ?", (number, count), &Selection::default())
+    }
+
     /// Those that some recipient has yet to get.
     pub fn undelivered_alerts(&self) -> Result<Vec<StoredAlert>, Error> {
-        self.select_alerts("id IN (SELECT alert FROM undelivered)", [], &Selection::default())
+        self.select_alerts("id IN (SELECT alert FROM undelivered) ORDER BY start", [], &Selection::default())
     }
 
     fn select_alerts(
@@ -124,13 +136,19 @@ impl Archive {
         selection: &Selection,
     ) -> Result<Vec<StoredAlert>, Error> {
         let query = format!(
-            "SELECT id, line, station, (SELECT group_concat(recipient, char(10)) FROM undelivered WHERE alert = id)
-            FROM alerts WHERE {condition} ORDER BY start"
+            "SELECT number, id, line, station, (SELECT group_concat(recipient, char(10)) FROM undelivered WHERE alert = id)
+            FROM alerts WHERE {condition}"
         );
         let alert = |row: &rusqlite::Row| {
-            let (id, line, station, names): (_, _, Option<String>, Option<String>) = row.try_into()?;
+            let (number, id, line, station, names): (_, _, _, Option<String>, Option<String>) =
+                row.try_into()?;
             let undelivered = names.unwrap_or_default().lines().map(str::to_owned).collect();
-            Ok(selection.has_station(station.as_deref()).then_some(StoredAlert { id, line, undelivered }))
+            Ok(selection.has_station(station.as_deref()).then_some(StoredAlert {
+                number,
+                id,
+                line,
+                undelivered,
+            }))
         };
         self.read(|connection| {
             connection.prepare(&query)?.query_map(values, alert)?.filter_map(Result::transpose).collect()

@@ -106,6 +106,16 @@ impl Archive {
         self.read(|connection| catalogue::by_id(connection, id))
     }
 
+    /// Runs `work` on the recording whose id is `id`. Its files stay meanwhile, though it be removed or heard again.
+    pub fn with_recording<T, E: From<Error>>(
+        &self,
+        id: &str,
+        work: impl FnOnce(&Archived) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let _reading = Lock::Reading.share(self.path());
+        work(&self.recording(id)?.ok_or_else(|| Error::no_recording(id))?)
+    }
+
     /// The recording whose id is `text`, or starts with it.
     pub(crate) fn with_id(&self, text: &str) -> Result<Option<Archived>, Error> {
         let (start, condition) = (text.to_lowercase(), "id >= ?1 AND id < ?1 || '~' AND length(?1) >= ?2");
@@ -165,7 +175,7 @@ impl Archive {
             if let Some(_alone) = Lock::Reading.try_hold(self.path()).filter(|_| !trash.is_empty()) {
                 let files = trash
                     .into_iter()
-                    .flat_map(|name| [Shelf::SOUNDS, Shelf::LATTICES].map(|it| it.path(self.path(), name)));
+                    .flat_map(|name| Shelf::OF_A_LATTICE.map(|it| it.path(self.path(), name)));
                 files.into_iter().try_for_each(|file| disk::delete(&file))?;
                 connection.execute("DELETE FROM trash", [])?;
             }

@@ -5,7 +5,8 @@ use jiff::ZonedDateTime;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
-use crate::Aired;
+use crate::marks::Marked;
+use crate::{Aired, Error};
 
 /// A recording in an archive.
 #[derive(Clone, Debug)]
@@ -38,6 +39,7 @@ pub struct Archived {
     pub(crate) languages: String,
     /// As JSON, which few commands need to read.
     pub(crate) repeats: Option<String>,
+    pub(crate) marks: Vec<Marked>,
     /// Whether listening stopped for a reason that may pass, so that it is worth trying again.
     pub(crate) is_interrupted: bool,
     /// Rises in the order in which recordings were added.
@@ -82,6 +84,15 @@ impl Archived {
     /// From its start to where listening ended.
     pub fn span(&self) -> Span {
         Span::new(Time::ZERO, Time::ZERO + self.length)
+    }
+
+    /// What it has of `span`. It is an error if that is nothing.
+    pub fn part(&self, span: Span) -> Result<Span, Error> {
+        let (end, fix) = (self.span().end, "give a start before that, and a later end");
+        match span.start < span.end.min(end) {
+            true => Ok(span.within(self.span())),
+            false => Err(Error::usage(format!("the recording ends at {end}; {fix}"))),
+        }
     }
 
     /// How much of `span` was listened to. Silence counts; gaps do not.

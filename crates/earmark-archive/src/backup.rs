@@ -40,12 +40,8 @@ impl Archive {
         let copy = Archive::create(draft.path())?;
         let lattices: Vec<_> = copy.listing()?.iter().map(|recording| recording.lattice).collect();
         let all = |shelf: Shelf| shelf.names(self.path()).map(|names| (shelf, names));
-        for (shelf, names) in [
-            (Shelf::SOUNDS, lattices.clone()),
-            (Shelf::LATTICES, lattices),
-            all(Shelf::VOCABULARIES)?,
-            all(Shelf::INDEX)?,
-        ] {
+        let listed = Shelf::OF_A_LATTICE.map(|shelf| (shelf, lattices.clone()));
+        for (shelf, names) in listed.into_iter().chain([all(Shelf::VOCABULARIES)?, all(Shelf::INDEX)?]) {
             for name in names {
                 copy_file(&shelf.path(self.path(), name), &shelf.path(draft.path(), name))?;
             }

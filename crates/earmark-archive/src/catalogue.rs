@@ -7,6 +7,7 @@ use bstr::{ByteSlice, ByteVec};
 use earmark_audio::{Length, Source};
 use rusqlite::types::Type;
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Params, TransactionBehavior, named_params};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::disk::Shelf;
@@ -41,7 +42,8 @@ const TABLES: &str = "
         zone TEXT,
         has_clock INTEGER NOT NULL,  -- 0 if only the date is known
         is_superseded INTEGER NOT NULL DEFAULT 0,
-        repeats TEXT                 -- JSON spans that have aired before
+        repeats TEXT,                -- JSON spans that have aired before
+        marks TEXT                   -- JSON: the hits that users marked right or wrong
     ) STRICT;
     CREATE INDEX recordings_by_location ON recordings (location);
     CREATE INDEX recordings_by_size ON recordings (size);
@@ -93,7 +95,8 @@ const TABLES: &str = "
         PRIMARY KEY (station, start, cause)
     ) STRICT, WITHOUT ROWID;
     CREATE TABLE alerts (
-        id TEXT PRIMARY KEY,
+        number INTEGER PRIMARY KEY AUTOINCREMENT,
+        id TEXT NOT NULL UNIQUE,
         subject TEXT NOT NULL,       -- equal for alerts that could be duplicates
         station TEXT,
         tape TEXT,
@@ -227,7 +230,7 @@ impl Row {
 
 const SELECT: &str =
     "SELECT number, id, location, sha256, track, lattice, model, language, length, gaps, problem,
-    is_interrupted, station, aired, zone, has_clock, is_superseded, repeats FROM recordings";
+    is_interrupted, station, aired, zone, has_clock, is_superseded, repeats, marks FROM recordings";
 
 /// The recordings that meet `condition`, in the order in which they were added.
 pub(crate) fn select(
@@ -254,7 +257,6 @@ fn root_of(connection: &Connection) -> &Path {
 }
 
 fn read(row: &rusqlite::Row, root: &Path) -> rusqlite::Result<Archived> {
-    let gaps = row.get_ref(9)?.as_str_or_null()?.map(serde_json::from_str).transpose();
     let aired = row.get::<_, Option<i64>>(13)?.zip(row.get_ref(14)?.as_str_or_null()?);
     let has_clock = row.get(15)?;
     let (source, is_tape) = match source_at(row.get_ref(2)?.as_blob()?) {
@@ -272,16 +274,25 @@ fn read(row: &rusqlite::Row, root: &Path) -> rusqlite::Result<Archived> {
         models: row.get(6)?,
         languages: row.get(7)?,
         length: Length::from_samples(row.get::<_, i64>(8)?.cast_unsigned()),
-        gaps: gaps
-            .map_err(|error| rusqlite::Error::FromSqlConversionFailure(9, Type::Text, error.into()))?
-            .unwrap_or_default(),
+        gaps: from_json(row, 9)?,
         problem: row.get(10)?,
         is_interrupted: row.get(11)?,
         station: row.get(12)?,
         aired: aired.and_then(|(millis, zone)| Aired::restore(millis, zone, has_clock)),
         is_superseded: row.get(16)?,
         repeats: row.get(17)?,
+        marks: from_json(row, 18)?,
     })
+}
+
+/// A list as a column holds it: null, if it is empty.
+pub(crate) fn to_json(list: &[impl Serialize]) -> Option<String> {
+    (!list.is_empty()).then(|| serde_json::to_string(list).expect("it is plain data"))
+}
+
+fn from_json<T: DeserializeOwned>(row: &rusqlite::Row, column: usize) -> rusqlite::Result<Vec<T>> {
+    let list = row.get_ref(column)?.as_str_or_null()?.map_or(Ok(Vec::new()), serde_json::from_str);
+    list.map_err(|error| rusqlite::Error::FromSqlConversionFailure(column, Type::Text, error.into()))
 }
 
 /// Marks the lattice of the recording `id`, if there is one, for the next sweep, and forgets its stories.

@@ -62,7 +62,7 @@ impl Archive {
         let (archive, adopted) = match Self::open(path).and_then(Self::with_sound_catalogue) {
             Ok(archive) => (archive.clone(), archive.adopt_strays()?),
             Err(error) if error.kind() == ErrorKind::Damaged => {
-                let message = "the catalogue was damaged or lost, and has been made again. Aliases, enrolled keywords, alerts, outages, holds, edits and \
+                let message = "the catalogue was damaged or lost, and has been made again. Aliases, enrolled keywords, alerts, outages, holds, marks, edits and \
                     moves may be missing from it; any damaged file is kept beside it";
                 findings.push(Finding {
                     kind: FindingKind::Recovered,

@@ -128,6 +128,9 @@ impl Shelf {
     pub const LATTICES: Self = Self { folder: "lattices", ending: "lattice" };
     pub const VOCABULARIES: Self = Self { folder: "lattices", ending: "vocabulary" };
     pub const SOUNDS: Self = Self { folder: "lattices", ending: "sound" };
+    pub const WAVEFORMS: Self = Self { folder: "lattices", ending: "waveform" };
+    /// Those whose files come and go together, under a lattice's name.
+    pub const OF_A_LATTICE: [Self; 3] = [Self::WAVEFORMS, Self::SOUNDS, Self::LATTICES];
     pub const INDEX: Self = Self { folder: "index", ending: "words" };
 
     pub fn path(self, root: &Path, name: u64) -> PathBuf {

@@ -26,6 +26,10 @@ pub enum ErrorKind {
     Media,
     /// A value that was given cannot be used.
     Usage,
+    /// No recording has that id.
+    Unknown,
+    /// A search was told to stop before it had ended.
+    Cancelled,
 }
 
 impl Error {
@@ -35,6 +39,10 @@ impl Error {
 
     pub(crate) fn usage(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Usage, message)
+    }
+
+    pub(crate) fn no_recording(id: &str) -> Self {
+        Self::new(ErrorKind::Unknown, format!("no recording has the id {id:?}; it may have been removed"))
     }
 
     pub(crate) fn storage(root: &Path, error: io::Error) -> Self {

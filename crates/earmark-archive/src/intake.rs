@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use earmark_audio::{Length, Source, Span, Time};
 use earmark_lattice::{Block, Coverage, LatticeWriter};
-use earmark_sound::{Survey, merged};
+use earmark_sound::{Survey, Waveform, merged};
 use jiff::Timestamp;
 
 use crate::catalogue::{self, Row, location_of};
@@ -87,8 +87,10 @@ pub struct Draft {
     /// How long each language was heard for, by each model.
     shares: BTreeMap<(Arc<str>, String), Length>,
     gaps: Vec<Span>,
-    /// Its sound classes and fingerprint, if they were taken.
+    /// Its sound classes, fingerprint and waveform, if they were taken.
     pub survey: Option<Survey>,
+    /// For a tape whose survey has yet to end.
+    pub(crate) waveform: Option<Waveform>,
 }
 
 impl Draft {
@@ -108,7 +110,7 @@ impl Draft {
     /// Makes the blocks a recording of `media`, which searches find from now on. It keeps any
     /// station and time that it has, and otherwise gets `details`.
     pub fn commit(self, media: &Media, heard: Heard, details: &Details) -> Result<Taken, Error> {
-        let Self { archive, mut writer, end, shares, gaps, mut survey } = self;
+        let Self { archive, mut writer, end, shares, gaps, mut survey, waveform } = self;
         let mut shares = Vec::from_iter(shares);
         shares.sort_by_key(|&(_, length)| Reverse(length));
         let (languages, models): (Vec<_>, Vec<_>) = shares.into_iter().map(|(pair, _)| pair).unzip();
@@ -152,14 +154,14 @@ impl Draft {
                 model: models.join("\n"),
                 language: languages.join("\n"),
                 length: end.samples().cast_signed(),
-                gaps: sounds::to_json(&gaps),
+                gaps: catalogue::to_json(&gaps),
                 problem: heard.problem,
                 is_interrupted: heard.is_interrupted,
                 station: details.station.clone(),
                 aired,
                 zone,
                 has_clock,
-                repeats: sounds::to_json(&repeats),
+                repeats: catalogue::to_json(&repeats),
             };
             writer.vocabularies().iter().try_for_each(|vocabulary| archive.keep_vocabulary(vocabulary))?;
             let label = Label { made: Timestamp::now(), is_redo: heard.is_redo, row };
@@ -169,14 +171,13 @@ impl Draft {
         })?;
 
         let (id, name) = (&label.row.id, fresh_name());
-        let sound = survey.map(|survey| {
-            archive.worded(|| {
-                let mut file = Partial::new(archive.path())?;
-                file.write_all(&sounds::to_bytes(&survey)).and_then(|()| file.sync())?;
-                Ok(file)
-            })
-        });
-        let sound = sound.transpose()?;
+        let write = |(shelf, bytes): (Shelf, Vec<u8>)| {
+            let mut file = Partial::new(archive.path())?;
+            file.write_all(&bytes).and_then(|()| file.sync())?;
+            Ok((shelf, file))
+        };
+        let beside: Vec<_> =
+            archive.worded(|| sounds::files(survey.as_ref(), waveform.as_ref()).map(write).collect())?;
         let sighting = Sighting::new(&archive, id, media)?;
         archive.write(|connection| {
             let earlier = catalogue::by_id(connection, id)?;
@@ -193,7 +194,7 @@ impl Draft {
             if let Some(file) = file {
                 let path = Shelf::LATTICES.path(archive.path(), name);
                 file.keep(&path)?;
-                sound.map(|sound| sound.keep(&Shelf::SOUNDS.path(archive.path(), name))).transpose()?;
+                beside.into_iter().try_for_each(|(shelf, file)| file.keep(&shelf.path(archive.path(), name)))?;
                 label.row.save(connection, name)?;
                 airings.mark_later(connection)?;
                 catalogue::set_verified(connection, id, Some(&stamp_of(&path.metadata()?)))?;
@@ -241,6 +242,7 @@ impl Archive {
             shares: BTreeMap::new(),
             gaps: Vec::new(),
             survey: None,
+            waveform: None,
         })
     }
 

@@ -17,6 +17,7 @@ mod index;
 mod intake;
 mod labels;
 mod lattices;
+mod marks;
 mod media;
 mod outages;
 mod recovery;
@@ -38,10 +39,11 @@ pub use error::{Error, ErrorKind};
 pub use intake::{Draft, Heard, Outcome, Taken};
 pub use jiff::tz::TimeZone;
 pub use labels::{Details, Labels};
+pub use marks::Mark;
 pub use media::Media;
 pub use outages::{Cause, Entry, Outage, Watched};
 pub use search::{
-    Count, Grouping, Mention, Order, Search, SearchOptions, StoryMentions, StorySearch, Tally, Within,
+    Count, Cursor, Grouping, Mention, Order, Search, SearchOptions, StoryMentions, StorySearch, Tally, Within,
 };
 pub use selection::{Scope, Selection, is_same_station};
 pub use stories::{StoryScope, has_topic};

@@ -14,6 +14,7 @@ use crate::{Archive, Archived, Error, ErrorKind};
 
 /// Hexadecimal digits of a hash that make an id.
 const ID_LENGTH: usize = 16;
+const UPLOADS: &str = "uploads";
 
 /// A source, and what it held when it was examined.
 #[derive(Clone, Debug)]
@@ -185,8 +186,9 @@ impl Archive {
             }
             _ => return refuse("it was indexed from a pipe, so its media was not kept"),
         };
-        if self.holds(&recording.source, sha256) {
-            return Ok(recording.source.clone());
+        let places = [Some(recording.source.clone()), self.as_upload(&recording.source)];
+        if let Some(source) = places.into_iter().flatten().find(|source| self.holds(source, sha256)) {
+            return Ok(source);
         }
         match self.copy_of(recording)? {
             Some(source) => Ok(source),
@@ -195,6 +197,28 @@ impl Archive {
             ),
             None => refuse("the media has gone; if it was moved, index it in its new place"),
         }
+    }
+
+    /// As [`Archive::media`], but never a URL, which could hold anything by now.
+    pub fn media_file(&self, recording: &Archived) -> Result<Source, Error> {
+        let problem =
+            "it was indexed from an address, so its media is not here; save it as a file and index that";
+        match self.media(recording)? {
+            file @ Source::File(_) => Ok(file),
+            url => Err(Error::new(ErrorKind::Media, format!("{url}: {problem}"))),
+        }
+    }
+
+    /// Where uploaded media is kept, each file in a folder of its own.
+    pub fn uploads_folder(&self) -> PathBuf {
+        self.path().join(UPLOADS)
+    }
+
+    /// Where `source` would be if it was uploaded, and the archive has since been moved.
+    fn as_upload(&self, source: &Source) -> Option<Source> {
+        let Source::File(path) = source else { return None };
+        let folder = path.ancestors().nth(2).filter(|folder| folder.ends_with(UPLOADS))?;
+        Some(Source::File(self.uploads_folder().join(path.strip_prefix(folder).ok()?)))
     }
 
     /// As [`Archive::media`], but `named` itself if that holds `recording`.

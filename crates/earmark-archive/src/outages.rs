@@ -189,12 +189,13 @@ impl Archive {
                 );
             }
             for tape in tapes.iter().filter(|tape| tape.station == station) {
-                let heard = self.recording(&tape.id)?.map_or(Length::ZERO, |recording| recording.length);
+                let backlog = self.backlog(tape)?;
                 // Only a tape that is being recorded has an excuse.
                 let is_live =
                     !has_stopped && now.duration_since(tape.end()).unsigned_abs() < 2 * STOPPED_AFTER;
-                if tape.length - heard > if is_live { USUAL_DELAY } else { Length::from_millis(1000) } {
-                    let start = tape.clock_at(Time::ZERO + heard).timestamp().as_millisecond();
+                if backlog > if is_live { USUAL_DELAY } else { Length::from_millis(1000) } {
+                    let start =
+                        tape.clock_at(Time::ZERO + tape.length - backlog).timestamp().as_millisecond();
                     add(start, tape.end().as_millisecond(), Cause::Overload, "recorded, and not yet heard");
                 }
             }

@@ -14,6 +14,8 @@ use crate::{Archive, Archived, Error, Moment, Outage};
 pub struct Selection {
     /// Only these stations, in any letter case and width. With none, all.
     pub stations: Vec<String>,
+    /// Only the recordings that have these ids. With none, all.
+    pub recordings: Vec<String>,
     /// Only what was broadcast from then on.
     pub since: Option<Moment>,
     /// Only what was broadcast before then, or by the end of that day.
@@ -68,7 +70,7 @@ impl Selection {
         let zone = self.timezone.clone().unwrap_or_else(TimeZone::system);
         match self.since.zip(self.until) {
             Some((since, until)) if since.start(&zone) >= until.end(&zone) => {
-                Err(Error::usage("--since is not before --until, so nothing lies between them"))
+                Err(Error::usage("`since` is not before `until`, so nothing lies between them"))
             }
             _ => Ok(()),
         }
@@ -109,7 +111,9 @@ impl Selection {
     }
 
     fn has_apart_from_time(&self, recording: &Archived) -> bool {
-        (self.superseded || !recording.is_superseded) && self.has_station(recording.station.as_deref())
+        (self.superseded || !recording.is_superseded)
+            && (self.recordings.is_empty() || self.recordings.contains(&recording.id))
+            && self.has_station(recording.station.as_deref())
     }
 }
 

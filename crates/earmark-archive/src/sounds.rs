@@ -1,9 +1,10 @@
-//! Each recording's sound classes and fingerprint, in a file beside its lattice; and what recordings share.
+//! Each recording's sound classes, fingerprint and waveform, in files beside its lattice; and what recordings share.
 
 use earmark_audio::{Length, Span};
-use earmark_sound::{Fingerprint, Repeats, Segment, SoundClass, Survey, merged};
+use earmark_sound::{Fingerprint, Repeats, Segment, SoundClass, Survey, Waveform, merged};
 use rayon::prelude::*;
 use rusqlite::Connection;
+use serde::de::DeserializeOwned;
 
 use crate::disk::{Shelf, seal, unseal};
 use crate::{Aired, Archive, Archived, Error, catalogue};
@@ -16,12 +17,14 @@ const SAME_AIRING: Length = Length::from_millis(10_000);
 
 type Stored = (Vec<(Span, SoundClass)>, Fingerprint);
 
-pub(crate) fn to_bytes(survey: &Survey) -> Vec<u8> {
-    seal(FORMAT, &(&survey.classes, survey.repeats.fingerprint()))
-}
-
-pub(crate) fn to_json(spans: &[Span]) -> Option<String> {
-    (!spans.is_empty()).then(|| serde_json::to_string(spans).expect("spans are plain data"))
+/// The files that go beside a lattice, from all of a `survey` or, while a tape grows, from its `waveform` alone.
+pub(crate) fn files(
+    survey: Option<&Survey>,
+    waveform: Option<&Waveform>,
+) -> impl Iterator<Item = (Shelf, Vec<u8>)> {
+    let sound = survey.map(|it| (Shelf::SOUNDS, seal(FORMAT, &(&it.classes, it.repeats.fingerprint()))));
+    let waveform = waveform.or(survey.map(|it| &it.waveform)).map(|it| (Shelf::WAVEFORMS, seal(FORMAT, it)));
+    sound.into_iter().chain(waveform)
 }
 
 /// Where a recording's audio airs again.
@@ -37,7 +40,7 @@ impl Airings {
     pub fn mark_later(&self, connection: &Connection) -> rusqlite::Result<()> {
         for (id, span) in &self.later {
             if let Some(recording) = catalogue::by_id(connection, id)? {
-                let repeats = to_json(&merged([recording.repeats(), vec![*span]].concat()));
+                let repeats = catalogue::to_json(&merged([recording.repeats(), vec![*span]].concat()));
                 connection.execute("UPDATE recordings SET repeats = ? WHERE id = ?", (repeats, id))?;
             }
         }
@@ -46,8 +49,17 @@ impl Airings {
 }
 
 impl Archive {
+    fn beside<T: DeserializeOwned>(&self, recording: &Archived, shelf: Shelf) -> Option<T> {
+        unseal(FORMAT, &std::fs::read(shelf.path(self.path(), recording.lattice)).ok()?).ok()
+    }
+
     fn sound(&self, recording: &Archived) -> Option<Stored> {
-        unseal(FORMAT, &std::fs::read(Shelf::SOUNDS.path(self.path(), recording.lattice)).ok()?).ok()
+        self.beside(recording, Shelf::SOUNDS)
+    }
+
+    /// The waveform of `recording`, unless that has been lost.
+    pub fn waveform(&self, recording: &Archived) -> Option<Waveform> {
+        self.beside(recording, Shelf::WAVEFORMS)
     }
 
     /// The segments of `recording`, unless its sound classes have been lost.

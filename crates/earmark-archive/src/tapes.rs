@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use earmark_audio::{Length, Source, Time};
 use earmark_lattice::{Block, Coverage};
-use earmark_sound::Survey;
+use earmark_sound::{Survey, Waveform};
 use jiff::{Timestamp, ZonedDateTime};
 use rusqlite::Connection;
 
@@ -15,7 +15,9 @@ use crate::disk::{self, Lock};
 use crate::error::Fault;
 use crate::media::located;
 use crate::when::{stored_time, stored_zone};
-use crate::{Aired, Archive, Archived, Cause, Details, Error, Heard, Media, catalogue, editing, zone_name};
+use crate::{
+    Aired, Archive, Archived, Cause, Details, Draft, Error, Heard, Media, catalogue, editing, zone_name,
+};
 
 const FOLDER: &str = "media";
 /// Bytes of a station's name that a file's name keeps.
@@ -69,6 +71,12 @@ impl Tape {
 
     fn aired(&self) -> Aired {
         Aired { start: self.start.clone(), has_clock: true }
+    }
+
+    fn commit(&self, mut draft: Draft, blocks: &[Block], heard: Heard) -> Result<Archived, Error> {
+        blocks.iter().try_for_each(|block| draft.push(block))?;
+        let details = Details { station: Some(self.station.clone()), aired: Some(self.aired()) };
+        Ok(draft.commit(&media_at(&self.location), heard, &details)?.recording)
     }
 
     pub(crate) fn save(&self, connection: &Connection) -> rusqlite::Result<()> {
@@ -133,6 +141,11 @@ impl Archive {
         self.select_tapes("NOT is_heard", [])
     }
 
+    /// How much of `tape` has been recorded and not yet heard.
+    pub fn backlog(&self, tape: &Tape) -> Result<Length, Error> {
+        Ok(tape.length - self.recording(&tape.id)?.map_or(Length::ZERO, |recording| recording.length))
+    }
+
     /// The latest tape of `station` that has audio, if it ends after `since`.
     pub fn latest_tape(&self, station: &str, since: Timestamp) -> Result<Option<Tape>, Error> {
         Ok(self
@@ -157,8 +170,10 @@ impl Archive {
     }
 
     /// Makes `blocks` what has been heard of `tape` so far, which searches then find.
-    pub fn keep_heard(&self, tape: &Tape, blocks: &[Block]) -> Result<Archived, Error> {
-        self.commit_tape(tape, blocks, None, Heard { track: 1, is_interrupted: true, ..Heard::default() })
+    pub fn keep_heard(&self, tape: &Tape, blocks: &[Block], waveform: &Waveform) -> Result<Archived, Error> {
+        let mut draft = self.draft()?;
+        draft.waveform = Some(waveform.clone());
+        tape.commit(draft, blocks, Heard { track: 1, is_interrupted: true, ..Heard::default() })
     }
 
     /// Makes `blocks` all that was heard of `tape`, with the `problem` if not all was made out.
@@ -171,7 +186,11 @@ impl Archive {
     ) -> Result<Option<Archived>, Error> {
         let heard = Heard { track: 1, problem, ..Heard::default() };
         let recording = match self.recording(&tape.id)?.filter(|known| !known.is_growing()) {
-            None if !blocks.is_empty() => Some(self.commit_tape(tape, blocks, survey, heard)?),
+            None if !blocks.is_empty() => {
+                let mut draft = self.draft()?;
+                draft.survey = survey;
+                Some(tape.commit(draft, blocks, heard)?)
+            }
             finished => finished,
         };
         self.write(|connection| {
@@ -192,20 +211,6 @@ impl Archive {
             Ok(connection.execute("UPDATE tapes SET is_heard = 1 WHERE id = ?", [&tape.id])?)
         })?;
         Ok(recording)
-    }
-
-    fn commit_tape(
-        &self,
-        tape: &Tape,
-        blocks: &[Block],
-        survey: Option<Survey>,
-        heard: Heard,
-    ) -> Result<Archived, Error> {
-        let mut draft = self.draft()?;
-        blocks.iter().try_for_each(|block| draft.push(block))?;
-        draft.survey = survey;
-        let details = Details { station: Some(tape.station.clone()), aired: Some(tape.aired()) };
-        Ok(draft.commit(&media_at(&tape.location), heard, &details)?.recording)
     }
 
     /// Keeps `recordings` from being deleted, or with `is_held` false, ceases to. Only tapes ever are.

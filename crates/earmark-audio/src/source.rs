@@ -13,7 +13,7 @@ use crate::{Error, ErrorKind};
 /// few are those of an archive's own files.
 const NOT_RECORDINGS: &str = "ass bmp csv ctm cue db doc docx gif heic htm html ini jpeg jpg json jsonl log \
     lrc m3u m3u8 md md5 nfo odt pdf pls png rtf rttm sha256 srt svg tif tiff toml tsv txt vtt webp xls xlsx \
-    xml yaml yml earmark-partial lattice lock sqlite sqlite-journal vocabulary words";
+    xml yaml yml earmark-partial lattice lock sound sqlite sqlite-journal vocabulary waveform words";
 
 /// One recording to listen to.
 #[derive(Clone, PartialEq, Eq)]

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::process::Command;
 
-use earmark_audio::{ClipType, Decoder, Length, MediaInfo, Piece, Source, Span, Time, cut};
+use earmark_audio::{ClipType, Decoder, Length, MediaInfo, Piece, Source, Span, Time, cut, excerpt};
 
 /// Quiet noise, whose bit rate varies, with a beep from 50 s.
 const SOUND: &str =
@@ -67,4 +67,48 @@ fn a_clip_starts_where_it_was_asked_to() {
         assert!(error.millis() < 150, "{name}: the beep is at {found}, in {} s", length.seconds());
         assert_eq!(clip_info.has_video, info.has_video && *kind == ClipType::Mp4, "{name}");
     }
+}
+
+#[test]
+fn an_excerpt_is_on_the_clock_of_the_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    let plain =
+        "a.wav a.flac a.opus a.ogg a.aac a.m4a a.ac3 a.wma a.mp2 a.mkv a.webm a.flv a.aiff a.mpg a.ts a.avi";
+    let others = [
+        "-q:a 4 vbr.mp3",
+        "-q:a 4 -write_xing 0 bare.mp3",
+        "-c:a aac aac.ts",
+        "-af aselect=not(between(t\\,10\\,40)) gap.ts",
+        "-output_ts_offset 7 late.mkv",
+    ];
+    let mut names = Vec::new();
+    for output in plain.split(' ').chain(others) {
+        ffmpeg(
+            folder,
+            &format!("{SOUND} -ar {} {output}", if output.ends_with("flv") { 44_100 } else { 48_000 }),
+        );
+        names.extend(output.rsplit(' ').next().map(str::to_owned));
+    }
+    for name in ["a.ogg", "a.opus", "aac.ts", "vbr.mp3", "a.aac", "a.mpg"] {
+        std::fs::write(
+            folder.join(format!("twice-{name}")),
+            std::fs::read(folder.join(name)).unwrap().repeat(2),
+        )
+        .unwrap();
+        names.push(format!("twice-{name}"));
+    }
+    let misplaced = |name: &String| {
+        let ((beep, _, info), lead) = (last_beep(&folder.join(name), 1), Length::from_millis(2500));
+        let samples = excerpt(&Source::File(folder.join(name)), &info, Span::new(beep - lead, beep + lead));
+        let found = samples
+            .unwrap()
+            .iter()
+            .position(|sample| sample.abs() > 0.2)
+            .map(|at| Time::from_samples(at as u64));
+        found
+            .is_none_or(|found| found.distance(Time::ZERO + lead).millis() > 50)
+            .then(|| format!("{name}: {found:?}"))
+    };
+    assert_eq!(names.iter().filter_map(misplaced).collect::<Vec<_>>(), [""; 0]);
 }

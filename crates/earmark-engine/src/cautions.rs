@@ -7,7 +7,7 @@ use earmark_archive::{Archive, Outage, Scope, SearchOptions, Selection, Within};
 use earmark_spot::{Query, Terms, Tongue};
 use earmark_topics::{TopicModel, is_topic};
 
-use crate::{Error, ErrorKind, Language};
+use crate::{Error, Language};
 
 const MOST_TERMS_NAMED: usize = 10;
 /// Of stations, or topics.
@@ -35,6 +35,12 @@ fn named(labels: &[&str]) -> Option<String> {
 pub fn about_short_terms(terms: &Terms) -> Option<String> {
     let short = named(&terms.too_short())?;
     Some(format!("warning: too short to trust, so expect false hits and misses; a phrase is safer: {short}"))
+}
+
+/// About a typed `query` that may have been meant as several terms.
+pub fn about_phrase(query: &Query) -> Option<String> {
+    let caution = "this is searched as one phrase; to join terms, write AND, OR or NOT in capitals";
+    query.looks_like_several().then(|| caution.to_owned())
 }
 
 /// "No hits" must not hide that a term could never have matched. `place` is where `language` is spoken.
@@ -161,24 +167,21 @@ pub fn check_topics(typed: &[String], known: impl IntoIterator<Item = String>) -
         .take(MOST_NAMED)
         .cloned()
         .collect();
-    Err(Error::new(
-        ErrorKind::Setup,
-        format!("no story has the topic {unknown:?}; there are {}", names.join(", ")),
-    ))
+    Err(Error::usage(format!("no story has the topic {unknown:?}; there are {}", names.join(", "))))
 }
 
 /// All that bears on a search for `queries`, or for the stories that have them if it `gives_stories`.
+/// `scope` is that of its selection.
 pub fn about_search(
     archive: &Archive,
+    scope: &Scope,
     queries: &[Query],
     options: &SearchOptions,
     gives_stories: bool,
 ) -> Result<Vec<String>, Error> {
-    let (scope, keywords): (_, Vec<_>) =
-        (archive.scope(&options.selection)?, queries.iter().flat_map(Query::keywords).cloned().collect());
-    let terms = Terms::new(&keywords, options.matching.clone())
-        .map_err(|error| Error::new(ErrorKind::Setup, error))?;
-    let mut cautions = [about_terms(&terms, &scope), about_scope(&scope)].concat();
+    let keywords: Vec<_> = queries.iter().flat_map(Query::keywords).cloned().collect();
+    let terms = Terms::new(&keywords, options.matching.clone())?;
+    let mut cautions = [about_terms(&terms, scope), about_scope(scope)].concat();
     let spans_stories = options.within == Within::Story && queries.iter().any(Query::spans_stories);
     if gives_stories || spans_stories || !options.topics.is_empty() {
         let treated = if options.topics.is_empty() { "taken as one story each" } else { "left out" };

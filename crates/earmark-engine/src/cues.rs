@@ -1,14 +1,23 @@
 //! Groups words into subtitles.
 
+use std::sync::Arc;
+
+use earmark_archive::{Archive, Archived};
 use earmark_audio::{Length, Span};
 use earmark_lattice::Word;
+use earmark_spot::Transcriber;
 use unicode_width::UnicodeWidthStr;
+
+use crate::Error;
 
 /// Columns in a line, of which a Japanese or Korean character takes two. A cue has two lines at most.
 const LINE_WIDTH: usize = 42;
 const LONGEST_CUE: Length = Length::from_millis(7000);
 /// A pause this long ends a cue, as the end of a sentence does where the recogniser marks it.
 const PAUSE: Length = Length::from_millis(450);
+
+/// Read beyond each end of a span, so that a phrase on the edge is whole.
+const MARGIN: Length = Length::from_millis(10_000);
 
 /// One subtitle.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -82,6 +91,28 @@ impl Cues {
     pub fn flush(&mut self) -> Option<Cue> {
         self.open.take()
     }
+}
+
+/// The words of `recording` that start in `span`, in a line for each subtitle. A line has its language.
+pub fn lines_in(
+    archive: &Archive,
+    recording: &Archived,
+    span: Span,
+) -> Result<Vec<(Arc<str>, Vec<Word>)>, Error> {
+    let blocks: Vec<_> = archive.blocks(recording, span.widened(MARGIN))?.collect::<Result<_, _>>()?;
+    let (mut reader, mut cues, mut lines) =
+        (Transcriber::default(), Cues::default(), Vec::<(_, Vec<_>)>::new());
+    let words = blocks.iter().map(Some).chain([None]).flat_map(|block| reader.push(block));
+    for word in words.filter(|word| span.holds(word.span.start)) {
+        match (cues.push(&word), lines.last_mut()) {
+            (None, Some((_, line))) => line.push(word),
+            _ => {
+                let place = blocks.partition_point(|block| block.span.end <= word.span.middle());
+                lines.push((blocks[place.min(blocks.len() - 1)].language.clone(), vec![word]));
+            }
+        }
+    }
+    Ok(lines)
 }
 
 #[cfg(test)]

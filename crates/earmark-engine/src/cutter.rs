@@ -107,8 +107,8 @@ impl Cutter {
         let [clip, beside] = self.paths(span, kind, &options.folder, &notes);
         if !clip.exists() {
             let (clip_draft, mut notes_draft) = (
-                draft_in(&options.folder).map_err(unwritable)?,
-                draft_in(&options.folder).map_err(unwritable)?,
+                draft_in(&options.folder, "").map_err(unwritable)?,
+                draft_in(&options.folder, "").map_err(unwritable)?,
             );
             earmark_audio::cut(&self.source, &self.info, span, kind, clip_draft.path())
                 .map_err(|error| Error::new(ErrorKind::NotCut, error))?;
@@ -144,6 +144,7 @@ impl Cutter {
     }
 }
 
-pub(crate) fn draft_in(folder: &Path) -> io::Result<tempfile::NamedTempFile> {
-    tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))
+/// A hidden file with the usual permissions, whose name has `ending`.
+pub(crate) fn draft_in(folder: &Path, ending: &str) -> io::Result<tempfile::NamedTempFile> {
+    tempfile::Builder::new().suffix(ending).make_in(folder, |path| fs::File::create_new(path))
 }

@@ -39,7 +39,7 @@ pub fn denoise(source: &Source, track: NonZeroUsize, output: &Path, overwrites: 
     if output.exists() && !overwrites {
         return Err(refuse(&"it is there already; name another file, or pass --force"));
     }
-    let draft = draft_in(output.parent().unwrap_or(Path::new(".")))
+    let draft = draft_in(output.parent().unwrap_or(Path::new(".")), "")
         .map_err(|error| refuse(&format!("its folder is missing, or not writable ({})", error.kind())))?;
     let decoder = Decoder::open(source, track)?;
     let gain = decoder.info().level().recip();

@@ -4,19 +4,21 @@ use std::ffi::OsStr;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use earmark_archive::{Archive, Example, Voice};
+use earmark_archive::{Archive, Archived, Example, Voice};
 use earmark_audio::{Decoder, Length, Segmenter, Shape, Source, Span, Time};
-use earmark_lattice::{Word, WordReader};
+use earmark_lattice::{Coverage, Word, WordReader};
 use earmark_sound::{trim, unlike_the_rest};
-use earmark_spot::{Consensus, Tongue};
+use earmark_spot::{Aliases, Consensus, Query, Tongue};
 use rayon::prelude::*;
 
 use crate::models::{ENGLISH, Models};
 use crate::recognition::Recognition;
 use crate::stream::{Part, Stream, Treatment};
-use crate::{Engine, Error, ErrorKind};
+use crate::{Engine, Error, ErrorKind, Player};
 
 const MOST_EXAMPLES: usize = 2000;
+/// Characters of a sound's spelling that name it.
+const LONGEST_NAME: usize = 40;
 /// With its silence.
 const LONGEST_CLIP: Length = Length::from_millis(30_000);
 /// In samples. The recogniser is unsure of a lone word, so it hears each example with each of these pauses around it.
@@ -117,6 +119,12 @@ pub struct Enrolled {
     pub left_out: Vec<Error>,
 }
 
+/// At nearly full scale.
+fn integers(samples: &[f32]) -> Vec<i16> {
+    let scale = 30_000.0 / samples.iter().fold(0.0, |peak: f32, sample| peak.max(sample.abs()));
+    samples.iter().map(|sample| (sample * scale).round() as i16).collect()
+}
+
 pub(crate) fn floats(example: &Example) -> Vec<f32> {
     example.samples.iter().map(|&sample| f32::from(sample) / 32768.0).collect()
 }
@@ -154,10 +162,7 @@ impl Engine {
         for saying in self.encoder.run(|| Ok(sayings.into_par_iter().map(read).collect::<Vec<_>>()))? {
             match saying {
                 Ok((origin, (samples, language))) => {
-                    let scale =
-                        30_000.0 / samples.iter().fold(0.0, |peak: f32, sample| peak.max(sample.abs()));
-                    let samples: Vec<_> =
-                        samples.iter().map(|sample| (sample * scale).round() as i16).collect();
+                    let samples = integers(&samples);
                     if voice.examples.iter().any(|known| known.samples == samples) {
                         left_out.push(leave_out(&origin, "it has been enrolled already"));
                     } else {
@@ -191,6 +196,32 @@ impl Engine {
             archive.keep_voice(&voice, before.as_ref())?;
         }
         Ok(Enrolled { added: voice.examples.len() - old, voice, left_out })
+    }
+
+    /// A query for whatever sounds like `span` of an archived recording, as if that were a keyword's one
+    /// example. Nothing is kept.
+    pub fn query_by_sound(&self, player: &Player, recording: &Archived, span: Span) -> Result<String, Error> {
+        let span = recording.part(span)?;
+        let refuse = |problem: &str| Error::usage(format!("cannot search for that sound: {problem}"));
+        if span.length() > LONGEST_CLIP {
+            return Err(refuse("it is too long; select a name, or a few words"));
+        }
+        let samples = integers(trim(&player.samples(recording, span)?).map_err(|problem| refuse(&problem))?);
+        let mut voice = Voice::default();
+        voice.examples.push(Example { origin: String::new(), samples, heard: None });
+        let first =
+            player.archive.blocks(recording, Span::new(span.middle(), span.end))?.next().transpose()?;
+        let language =
+            first.filter(|block| block.coverage == Coverage::Heard).map(|block| block.language.to_string());
+        self.spell(&mut voice, &[language.or(recording.languages().next().map(str::to_owned))], 0)?;
+        let plain = |spelling: &String| {
+            spelling.replace(|c: char| !c.is_alphanumeric() && c != '\'', " ").to_lowercase()
+        };
+        let spellings: Vec<_> = voice.spellings.iter().map(plain).collect();
+        let first = spellings.first().ok_or_else(|| refuse("no word was heard in it; select all of one"))?;
+        let name: String = first.trim().replace([' ', '\''], "-").chars().take(LONGEST_NAME).collect();
+        let query = format!("@like-{name} = {}", spellings.join(" | "));
+        Query::parse(&query, &Aliases::default()).map(|_| query).map_err(|_| refuse("select fewer words"))
     }
 
     /// Hears the examples and sets the spellings. Returns, for each example, whether it is unlike the others of its language.

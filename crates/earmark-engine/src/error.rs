@@ -32,11 +32,25 @@ pub enum ErrorKind {
     NotCut,
     /// A recording was heard, but some or all of it got no topics or stories.
     NoTopics,
+    /// A value that was given cannot be used.
+    Usage,
+    /// Nothing has that name or id.
+    Unknown,
+    /// What was to be changed has been changed meanwhile, or its name is taken.
+    Conflict,
+    /// A file is larger than the limit, or than the disk has room for.
+    TooLarge,
+    /// Too much is waiting already. It may be tried again later.
+    Busy,
 }
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl ToString) -> Self {
         Self { kind, message: message.to_string(), is_interrupted: false }
+    }
+
+    pub(crate) fn usage(message: impl ToString) -> Self {
+        Self::new(ErrorKind::Usage, message)
     }
 
     pub(crate) fn interrupted(self, is_interrupted: bool) -> Self {
@@ -50,7 +64,7 @@ impl Error {
 
     /// Whether nothing more can be done. Other errors concern one recording.
     pub fn is_fatal(&self) -> bool {
-        matches!(self.kind, ErrorKind::Setup | ErrorKind::Archive)
+        matches!(self.kind, ErrorKind::Setup | ErrorKind::Archive | ErrorKind::Usage)
     }
 
     /// The coarse cause.
@@ -71,6 +85,12 @@ impl From<earmark_topics::Error> for Error {
     }
 }
 
+impl From<earmark_spot::Error> for Error {
+    fn from(error: earmark_spot::Error) -> Self {
+        Self::new(ErrorKind::Usage, error)
+    }
+}
+
 impl From<earmark_audio::Error> for Error {
     fn from(error: earmark_audio::Error) -> Self {
         let is_setup = error.kind() == earmark_audio::ErrorKind::NoFfmpeg;
@@ -80,10 +100,11 @@ impl From<earmark_audio::Error> for Error {
 
 impl From<earmark_archive::Error> for Error {
     fn from(error: earmark_archive::Error) -> Self {
-        use earmark_archive::ErrorKind::{Lattice, Media, Usage};
+        use earmark_archive::ErrorKind::{Lattice, Media, Unknown, Usage};
         let kind = match error.kind() {
             Lattice | Media => ErrorKind::NotHeard,
-            Usage => ErrorKind::Setup,
+            Usage => ErrorKind::Usage,
+            Unknown => ErrorKind::Unknown,
             _ => ErrorKind::Archive,
         };
         Self::new(kind, error)

@@ -37,12 +37,14 @@ mod enrolment;
 mod error;
 mod event;
 mod explanation;
+pub mod inbox;
 mod indexing;
 mod input;
 mod language;
 mod listening;
 mod models;
 mod passage;
+mod playback;
 mod reading;
 mod recognition;
 mod records;
@@ -57,7 +59,7 @@ pub mod watch;
 mod workers;
 
 pub use clipping::ClipOptions;
-pub use cues::{Cue, Cues};
+pub use cues::{Cue, Cues, lines_in};
 pub use cutter::Clip;
 pub use denoising::denoise;
 /// Everything about archives. The commonest names are also at the top level.
@@ -68,7 +70,7 @@ pub use earmark_audio::{ClipType, Length, MediaInfo, Source, Span, Time};
 pub use earmark_eval as eval;
 pub use earmark_lattice::{Block, Coverage, Word};
 pub use earmark_models::{LoadEvent, LoadObserver};
-pub use earmark_sound::{Combining, Confidence, MatchOptions, Segment, SoundClass};
+pub use earmark_sound::{Combining, Confidence, MatchOptions, Segment, SoundClass, Waveform};
 pub use earmark_spot::{
     Aliases, Attempt, Calibration, DEFAULT_MIN_SCORE, Error as TermError, Evidence, Forms, Hit, Keyword,
     Kwlist, Query, SpotOptions, Spotter, Terms, Tongue, Transcriber, Verdict, read_keyword_file,
@@ -84,9 +86,10 @@ pub use indexing::{IndexOptions, Indexing};
 pub use input::Input;
 pub use language::Language;
 pub use passage::Passage;
+pub use playback::{Player, Sound};
 pub use records::{
     AttemptRecord, CountRecord, HitRecord, OutageRecord, RecordingRecord, SegmentRecord, StoryMentionsRecord,
-    StoryRecord, WindowRecord, WordRecord,
+    StoryRecord, WindowRecord, WordRecord, table,
 };
 pub use report::Report;
 pub use sounds::SpokenTerms;

@@ -1,8 +1,9 @@
 //! A stretch of a recording that is to be cut out.
 
-use earmark_archive::Mention;
+use earmark_archive::{Archived, Mention};
 use earmark_audio::{Span, Time};
 use earmark_spot::Hit;
+use earmark_topics::Story;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -62,6 +63,11 @@ impl Passage {
     /// A story, from its record.
     pub fn of_story(record: &StoryRecord) -> Self {
         Self::of_record(record)
+    }
+
+    /// Just `span` of an archived recording, which is cut as a story is.
+    pub fn of_span(recording: &Archived, span: Span) -> Self {
+        Self::of_story(&StoryRecord::of_archived(recording, &Story::over(span), None))
     }
 
     fn of_record(record: &impl Serialize) -> Self {

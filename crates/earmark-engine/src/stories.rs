@@ -3,18 +3,32 @@
 use std::iter::once;
 
 use earmark_archive::{Archive, Archived};
-use earmark_audio::{Source, Span};
+use earmark_audio::{Length, Source, Span};
 use earmark_topics::{Classifier, Method, Speech, SpeechReader, Story, TopicWindow, Windowing};
 
 use crate::event::read_blocks;
 use crate::topic_models::other_language;
 use crate::{Engine, Error, ErrorKind, Event, Input, Language, Recording};
 
+/// A window leans on its story, so this much is read on each side of the windows that are wanted.
+const CONTEXT: Length = Length::from_millis(120_000);
+
 /// What is done with one recording's blocks.
 enum Reading<T> {
     Gathering(Source, Box<SpeechReader>),
     /// Nothing, since these are its results.
     Known(Vec<Result<T, Error>>),
+}
+
+fn read(
+    archive: &Archive,
+    recording: &Archived,
+    span: Span,
+    classifier: &Classifier,
+) -> Result<SpeechReader, Error> {
+    let mut reader = SpeechReader::new(classifier);
+    archive.blocks(recording, span)?.try_for_each(|block| block.map(|block| reader.push(&block)))?;
+    Ok(reader)
 }
 
 impl Engine {
@@ -50,6 +64,24 @@ impl Engine {
         )
     }
 
+    /// The topics of those usual windows of `recording` that start in `span`. Only what is near it is read.
+    pub fn topics_in(
+        &self,
+        archive: &Archive,
+        recording: &Archived,
+        span: Span,
+        classifier: &Classifier,
+    ) -> Result<Vec<TopicWindow>, Error> {
+        let (reader, needs_encoder) = (
+            read(archive, recording, span.widened(CONTEXT), classifier)?,
+            classifier.method() == Method::Meaning,
+        );
+        let windows = |speech: &Speech| speech.windows(Windowing::default());
+        let (mut windows, _) = self.finish(reader, classifier, &recording.source, needs_encoder, windows)?;
+        windows.retain(|window| span.holds(window.span.start));
+        Ok(windows)
+    }
+
     /// Finds the stories of `recording` from its lattice, and keeps them in place of any that it had.
     /// Nothing is kept if some of it is in a language that `classifier` cannot judge.
     pub fn divide(
@@ -58,8 +90,7 @@ impl Engine {
         recording: &Archived,
         classifier: &Classifier,
     ) -> Result<Vec<Story>, Error> {
-        let mut reader = SpeechReader::new(classifier);
-        archive.blocks(recording, Span::ALL)?.try_for_each(|block| block.map(|block| reader.push(&block)))?;
+        let reader = read(archive, recording, Span::ALL, classifier)?;
         let (stories, fault) = self.finish(reader, classifier, &recording.source, true, Speech::stories)?;
         fault.map_or(Ok(()), Err)?;
         archive.keep_stories(recording, &stories)?;

@@ -8,11 +8,13 @@ mod denoise;
 mod numbers;
 mod repeats;
 mod spectrum;
+mod waveform;
 mod words;
 
 pub use classes::{ClassModel, Labelled, Second, Segment, Sorter, SoundClass, Survey};
 pub use denoise::Denoiser;
 pub use repeats::{Fingerprint, Repeats, merged};
+pub use waveform::Waveform;
 pub use words::{
     Background, Combining, Confidence, Detection, MatchOptions, WordModel, WordSpotter, trim, unlike_the_rest,
 };

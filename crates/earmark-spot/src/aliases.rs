@@ -23,6 +23,14 @@ fn identities(term: &str) -> Vec<Vec<Said>> {
     readings(term).unwrap_or_else(|_| vec![vec![Said::Word(letters_of(term))]])
 }
 
+/// Whether two terms are said the same way.
+pub fn is_same_term(a: &str, b: &str) -> bool {
+    a == b || {
+        let others = identities(b);
+        identities(a).iter().any(|identity| others.contains(identity))
+    }
+}
+
 impl Aliases {
     /// Gives `term` one more alias.
     pub fn add(&mut self, term: &str, alias: &str) {

@@ -37,7 +37,12 @@ pub struct Hit {
 impl Hit {
     /// The heard words with those around them.
     pub fn context(&self) -> String {
-        let [first, second] = self.is_joined.map(|is_joined| if is_joined { "" } else { " " });
-        format!("{}{first}{}{second}{}", self.before, self.heard, self.after).trim().to_owned()
+        self.surroundings().join(&self.heard)
+    }
+
+    /// `before` and `after`, each with any space that parts it from `heard`.
+    pub fn surroundings(&self) -> [String; 2] {
+        let gap = |side: usize, words: &str| if self.is_joined[side] || words.is_empty() { "" } else { " " };
+        [format!("{}{}", self.before, gap(0, &self.before)), format!("{}{}", gap(1, &self.after), self.after)]
     }
 }

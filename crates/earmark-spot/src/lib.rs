@@ -44,7 +44,7 @@ mod terms;
 mod tongue;
 mod transcriber;
 
-pub use aliases::Aliases;
+pub use aliases::{Aliases, is_same_term};
 pub use calibration::{Calibration, Scorer, Unit};
 pub use concordance::{Concordance, ConcordanceBuilder, Damaged, Outline, Outliner, Place, Probe, Store};
 pub use consensus::Consensus;
@@ -59,7 +59,7 @@ pub use keyword_file::read_keyword_file;
 pub use kwlist::Kwlist;
 pub use lexeme::Lexeme;
 pub use likeness::SHORTEST_NAME;
-pub use query::Query;
+pub use query::{Query, is_same_mention};
 pub use spotter::Spotter;
 pub use terms::{DEFAULT_MIN_SCORE, SpotOptions, Terms};
 pub use tongue::Tongue;

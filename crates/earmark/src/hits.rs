@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use earmark_engine::archive::TimeZone;
+use earmark_engine::archive::{Mark, TimeZone};
 use earmark_engine::eval::KwslistWriter;
 use earmark_engine::{Archived, Hit, HitRecord, Keyword, Kwlist, Language, Source};
 
@@ -110,7 +110,8 @@ impl HitPrinter {
                 format!("{place}  {}  {:.2}  {term}  {}", hit.span.start, hit.score, in_context(hit))
                     .trim_end()
                     .to_owned()
-                    + if record.is_repeat() { "  (aired before)" } else { "" },
+                    + if record.is_repeat() { "  (aired before)" } else { "" }
+                    + if record.mark() == Some(Mark::Wrong) { "  (marked wrong)" } else { "" },
             )
         }))
     }

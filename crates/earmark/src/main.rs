@@ -12,6 +12,8 @@ mod index;
 mod output;
 mod report;
 mod search;
+mod serve;
+mod service;
 mod session;
 mod sounds;
 mod spot;
@@ -49,6 +51,7 @@ fn main() -> ExitCode {
         Command::Index(arguments) => index::run(arguments, &location),
         Command::Search(arguments) => search::run(arguments, &location),
         Command::Watch(arguments) => watch::run(arguments, &location),
+        Command::Serve(arguments) => serve::run(arguments, &location),
         Command::Alerts(arguments) => watch_log::alerts(arguments, &location),
         Command::Outages(arguments) => watch_log::outages(arguments, &location),
         Command::Hold(arguments) => catalogue::hold(arguments, &location),

@@ -7,9 +7,8 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 use earmark_engine::archive::TimeZone;
 pub use earmark_engine::cautions::counted;
-use earmark_engine::{Archived, Hit, Source, Time};
+use earmark_engine::{Archived, Hit, Source, Time, table};
 use serde::Serialize;
-use serde_json::{Map, Value};
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 pub enum Format {
@@ -22,20 +21,15 @@ pub enum Format {
 impl Format {
     /// What comes before the first record of type `R`.
     pub fn header<R: Serialize + Default>(self) -> Option<String> {
-        (self == Self::Csv).then(|| csv_line(fields(&R::default()).keys()))
+        (self == Self::Csv).then(table::csv_header::<R>)
     }
 
     /// `record` as a line; nothing for text, which each command words itself.
     pub fn line(self, record: &impl Serialize) -> Option<String> {
         match self {
             Self::Text => None,
-            Self::Jsonl => {
-                // Having no topic is a finding, and not something unknown.
-                let known =
-                    fields(record).into_iter().filter(|(name, value)| !value.is_null() || name == "topic");
-                Some(Value::Object(known.collect()).to_string())
-            }
-            Self::Csv => Some(csv_line(fields(record).values().map(csv_cell))),
+            Self::Jsonl => Some(table::json_line(record)),
+            Self::Csv => Some(table::csv_row(record)),
         }
     }
 
@@ -78,37 +72,6 @@ pub fn write_file(path: &Path, text: &str) -> Result<()> {
     std::fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
 }
 
-fn fields(record: &impl Serialize) -> Map<String, Value> {
-    match serde_json::to_value(record) {
-        Ok(Value::Object(fields)) => fields,
-        _ => unreachable!("records are plain structs"),
-    }
-}
-
-/// A spreadsheet would run text that starts like a formula, unless an apostrophe comes first.
-fn csv_cell(value: &Value) -> String {
-    match value {
-        Value::String(text)
-            if text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']) =>
-        {
-            format!("'{text}")
-        }
-        Value::String(text) => text.clone(),
-        Value::Array(items) if items.iter().all(Value::is_string) => {
-            csv_cell(&items.iter().filter_map(Value::as_str).collect::<Vec<_>>().join("; ").into())
-        }
-        Value::Null => String::new(),
-        other => other.to_string(),
-    }
-}
-
-fn csv_line(cells: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    writer.write_record(cells).expect("writing to memory cannot fail");
-    let bytes = writer.into_inner().expect("writing to memory cannot fail");
-    String::from_utf8_lossy(&bytes).trim_end_matches('\n').to_owned()
-}
-
 /// `text` with control characters spelt out, so that a file name cannot drive the terminal.
 pub fn printable(text: impl ToString) -> String {
     let escape = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.to_string() };
@@ -121,8 +84,7 @@ pub fn in_context(hit: &Hit) -> String {
         return String::new();
     }
     let heard = console::style(format!("[{}]", printable(&hit.heard))).bold();
-    let [first, second] = hit.is_joined.map(|is_joined| if is_joined { "" } else { " " });
-    format!("{}{first}{heard}{second}{}", printable(&hit.before), printable(&hit.after)).trim().to_owned()
+    hit.surroundings().map(printable).join(&heard.to_string())
 }
 
 /// The station, and the date and time of day at `time`, each empty where it is not known.
@@ -157,13 +119,6 @@ pub fn tell(message: impl ToString) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use serde_json::json;
-
-    #[test]
-    fn csv_cells_are_never_formulas() {
-        let record = json!({"query": "=1+1", "recording": "a,\"b\"", "lattice": -2.5});
-        assert_eq!(Format::Csv.line(&record).unwrap(), "'=1+1,\"a,\"\"b\"\"\",-2.5");
-    }
 
     #[test]
     fn control_characters_are_shown_not_sent() {

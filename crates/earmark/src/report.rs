@@ -18,7 +18,9 @@ pub fn run(arguments: arguments::Report, location: &Location) -> Result<Outcome>
     };
     if let Some(format) = lines {
         ensure!(arguments.output.is_none(), "-o is for the HTML page; other formats go to standard output");
-        cautions::about_search(&archive, &queries, &options, true)?.iter().for_each(tell);
+        cautions::about_search(&archive, &archive.scope(&options.selection)?, &queries, &options, true)?
+            .iter()
+            .for_each(tell);
         return stories::print_found(
             archive.search(queries, &options)?.stories(),
             options.selection.timezone.as_ref(),

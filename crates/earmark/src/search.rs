@@ -1,14 +1,12 @@
 //! `earmark search`.
 
-use std::io::IsTerminal;
-
 use anyhow::{Result, ensure};
 use earmark_engine::archive::{self, Count, Grouping, Tally};
 use earmark_engine::{Archive, CountRecord, HitRecord, Length, Mention, Order, Query, SearchOptions};
 
 use crate::arguments::{CountBy, HitFormat, Location, Search, SearchOrder, Sought, Within};
 use crate::hits::{HitPrinter, Shown};
-use crate::output::{Format, counted, print, tell};
+use crate::output::{Format, counted, print, sum_up, tell};
 use crate::{Outcome, cautions, spot, stories, use_threads};
 
 /// Reading this much whole takes about a second.
@@ -27,15 +25,13 @@ pub fn prepare(sought: &Sought, location: &Location) -> Result<Prepared> {
     let aliases = archive.aliases()?;
     let typed =
         (!sought.query.is_empty()).then(|| Query::parse(&sought.query.join(" "), &aliases)).transpose()?;
-    if typed.as_ref().is_some_and(Query::looks_like_several) {
-        tell("this is searched as one phrase; to join terms, write AND, OR or NOT in capitals");
-    }
+    typed.iter().filter_map(cautions::about_phrase).for_each(tell);
     let queries: Vec<_> =
         typed.into_iter().chain(sought.terms.read(&aliases)?.into_iter().map(Query::from)).collect();
 
     let mut options = SearchOptions::default();
     (options.selection, options.matching) = (sought.choosing.selection()?, sought.matching.options()?);
-    options.without_repeats = sought.no_repeats;
+    (options.without_repeats, options.with_wrong) = (sought.no_repeats, sought.with_wrong);
     options.topics = sought.topics.topics.clone();
     options.within = match sought.within {
         Within::Story => archive::Within::Story,
@@ -54,7 +50,8 @@ pub fn run(arguments: Search, location: &Location) -> Result<Outcome> {
         return spot::search_by_hmm(&arguments, options, location);
     }
     let Prepared { archive, queries, mut options } = prepare(&arguments.sought, location)?;
-    cautions::about_search(&archive, &queries, &options, arguments.stories)?.iter().for_each(tell);
+    let scope = archive.scope(&options.selection)?;
+    cautions::about_search(&archive, &scope, &queries, &options, arguments.stories)?.iter().for_each(tell);
     let keywords: Vec<_> = queries.iter().flat_map(Query::keywords).cloned().collect();
     options.limit = arguments.output.limit.map(usize::from);
     let texts: Vec<_> = queries.iter().map(|query| &**query.text()).collect();
@@ -104,11 +101,8 @@ pub fn run(arguments: Search, location: &Location) -> Result<Outcome> {
                 record,
             })?)?;
         }
-        if std::io::stderr().is_terminal() {
-            let scope = archive.scope(&options.selection)?;
-            let (recordings, hours) = (counted(scope.recordings, "recording"), scope.listened.hours());
-            tell(format!("{} in {recordings}, {hours:.1} hours", counted(printer.count, "hit")));
-        }
+        let (recordings, hours) = (counted(scope.recordings, "recording"), scope.listened.hours());
+        sum_up(format!("{} in {recordings}, {hours:.1} hours", counted(printer.count, "hit")));
         let (last, outcome) = printer.finish();
         print(last)?;
         outcome

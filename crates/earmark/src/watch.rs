@@ -1,18 +1,16 @@
 //! `earmark watch`.
 
-use std::io::IsTerminal;
-use std::sync::{Arc, Once};
+use std::sync::Once;
 
 use anyhow::{Result, ensure};
 use earmark_engine::watch::{Alert, LiveHit, Plan, StreamOptions};
-use earmark_engine::{Aliases, Archive, Engine, Keyword, LoadEvent, Query};
-use tracing_subscriber::filter::{LevelFilter, Targets};
-use tracing_subscriber::prelude::*;
+use earmark_engine::{Aliases, Archive, Keyword, Query};
 
 use crate::Outcome;
-use crate::arguments::{HitFormat, Location, LogFormat, Watch};
+use crate::arguments::{HitFormat, Location, Watch};
 use crate::hits::{HitPrinter, Shown};
 use crate::output::{print, printable, tell};
+use crate::service::{engine, on_signal, start_log};
 
 pub fn run(arguments: Watch, location: &Location) -> Result<Outcome> {
     let is_desk = arguments.source.to_lowercase().ends_with(".toml") && !arguments.source.contains("://");
@@ -28,11 +26,11 @@ pub fn run(arguments: Watch, location: &Location) -> Result<Outcome> {
     let mut printer = HitPrinter::new(&arguments.output, &arguments.terms, &labels, &keywords)?;
     let archive = (is_desk || arguments.record).then(|| Archive::create(location.path()?)).transpose()?;
     start_log(arguments.log);
-    let mut watch = engine(&arguments).watch(plan, archive.as_ref())?;
+    let mut options = arguments.model.options();
+    options.hears_music = arguments.hear_music;
+    let mut watch = engine(options).watch(plan, archive.as_ref())?;
     let remote = watch.remote();
-    ctrlc::set_handler(move || {
-        if remote.is_stopping() { std::process::exit(Outcome::Failed as i32) } else { remote.stop() }
-    })?;
+    on_signal(move || remote.stop())?;
 
     print(printer.header())?;
     let unprinted = Once::new();
@@ -111,33 +109,4 @@ fn test_alerts(plan: &Plan) -> Result<Outcome> {
     }
     ensure!(!outcomes.is_empty(), "the file is sound, but has no [[recipient]] to send to");
     Ok(if outcomes.contains(&false) { Outcome::Failed } else { Outcome::Done })
-}
-
-fn engine(arguments: &Watch) -> Engine {
-    let (mut options, told) = (arguments.model.options(), Once::new());
-    options.hears_music = arguments.hear_music;
-    options.observer = Some(Arc::new(move |event| {
-        if let LoadEvent::Downloading { .. } = event {
-            told.call_once(|| {
-                tracing::info!("downloading a model (once); what comes meanwhile is heard afterwards")
-            });
-        }
-    }));
-    Engine::new(&options)
-}
-
-fn start_log(format: LogFormat) {
-    let lines = tracing_subscriber::fmt::layer()
-        .with_writer(std::io::stderr)
-        .with_target(false)
-        .log_internal_errors(false);
-    let lines = match format {
-        LogFormat::Text => lines.with_ansi(std::io::stderr().is_terminal()).boxed(),
-        LogFormat::Json => lines.json().flatten_event(true).boxed(),
-    };
-    // Other crates' lines could hold a URL's secrets.
-    tracing_subscriber::registry()
-        .with(lines)
-        .with(Targets::new().with_target("earmark", LevelFilter::INFO))
-        .init();
 }

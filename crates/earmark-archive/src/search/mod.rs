@@ -10,6 +10,7 @@ mod whole;
 use std::collections::{BinaryHeap, VecDeque};
 use std::fs::File;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use earmark_audio::{Length, Span};
 use earmark_spot::{Hit, Query, SpotOptions};
@@ -18,10 +19,10 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::disk::Lock;
-use crate::{Archive, Archived, Error, Selection, has_topic};
+use crate::{Archive, Archived, Error, ErrorKind, Selection, has_topic};
 use by_story::Gathered;
 pub use by_story::{StoryMentions, StorySearch};
-pub use order::Order;
+pub use order::{Cursor, Order};
 use order::{Rank, Ranked};
 use plan::{Lead, Plan, Work};
 pub use tally::{Count, Grouping, Tally};
@@ -43,12 +44,18 @@ pub struct SearchOptions {
     pub topics: Vec<String>,
     /// Leaves out the hits in audio that has aired before. Operators still see them.
     pub without_repeats: bool,
+    /// Also gives the hits that were [marked](Archive::mark) wrong. Operators never see them.
+    pub with_wrong: bool,
     /// What AND and NOT span.
     pub within: Within,
     /// The order of the hits.
     pub order: Order,
     /// How many hits to give at most.
     pub limit: Option<usize>,
+    /// Only the hits that come after this one, of a search for the same queries in the same order.
+    pub after: Option<Cursor>,
+    /// Once this is set, the search ends with an error.
+    pub cancel: Option<Arc<AtomicBool>>,
 }
 
 /// What AND and NOT span.
@@ -72,6 +79,8 @@ pub struct Mention {
     pub query: Arc<str>,
     /// The hit. Its own `query` is the term that was heard.
     pub hit: Hit,
+    /// Its place in the order.
+    pub cursor: Cursor,
 }
 
 /// The hits of a search, read as they are asked for. An `Err` item names a recording that could not
@@ -81,7 +90,7 @@ pub struct Search {
     options: SearchOptions,
     /// Each with its recording's place in the listing.
     unread: BinaryHeap<Ranked<Rank, (usize, Work)>>,
-    found: BinaryHeap<Ranked<(Rank, usize), (usize, Mention)>>,
+    found: BinaryHeap<Ranked<Cursor, (usize, Mention)>>,
     /// Set if stories are wanted. Each recording's leads are then read together, so that its stories are complete.
     gathered: Option<Gathered>,
     /// A hit can be found twice, if the index fails part of the way through: its recording, query and span.
@@ -151,8 +160,10 @@ impl Search {
         let recording = &*self.plan.index.listing[place];
         let Some(chosen) = self.options.selection.span_of(recording) else { return };
         let rank = |starts: Span, ceiling| {
-            (starts.start < chosen.end && chosen.start <= starts.end)
-                .then(|| self.options.order.rank(recording, starts, ceiling))
+            let SearchOptions { order, after, .. } = self.options;
+            let is_past = after.is_some_and(|after| order.last_rank(recording, starts) < after.rank);
+            (starts.start < chosen.end && chosen.start <= starts.end && !is_past)
+                .then(|| order.rank(recording, starts, ceiling))
         };
         let of_lead = |lead: &Lead| rank(lead.place.starts().within(recording.span()), lead.place.ceiling);
         let best = match &work {
@@ -168,6 +179,12 @@ impl Search {
 
     /// Does the most promising of the unread work, on all threads.
     fn read_more(&mut self) {
+        if self.options.cancel.as_ref().is_some_and(|cancel| cancel.load(Relaxed)) {
+            (self.unread, self.found) = Default::default();
+            return self
+                .errors
+                .push_back(Error::new(ErrorKind::Cancelled, "the search was stopped before its end"));
+        }
         let wanted = self
             .options
             .limit
@@ -202,21 +219,25 @@ impl Search {
             for (query, hit) in hits {
                 let start = hit.span.start;
                 let story = needs_stories.then(|| self.plan.story_of(place, &hit).ok().flatten()).flatten();
+                let rank = self.options.order.rank(recording, Span::new(start, start), hit.score);
+                let cursor = Cursor { rank, ties: [query as i64, hit.span.end.millis() as i64] };
                 if (chosen.start..chosen.end).contains(&start)
+                    && self.options.after.is_none_or(|after| after < cursor)
+                    && (self.options.with_wrong || !recording.is_wrong(&hit))
                     && story.map_or(self.options.topics.is_empty(), |story| {
                         has_topic(story, &self.options.topics)
                     })
                     && !(self.options.without_repeats && recording.is_repeat(hit.span))
                     && self.seen.insert((place, query, hit.span))
                 {
-                    let rank = self.options.order.rank(recording, Span::new(start, start), hit.score);
                     let mention = Mention {
                         recording: recording.clone(),
                         query: self.plan.queries[query].text().clone(),
                         hit,
+                        cursor,
                     };
                     self.gathered.iter_mut().for_each(|gathered| gathered.add(&mention, story));
-                    self.found.push(Ranked((rank, query), (place, mention)));
+                    self.found.push(Ranked(cursor, (place, mention)));
                 }
             }
         }
@@ -232,7 +253,9 @@ impl Search {
                 return None;
             }
             match (self.found.peek(), self.unread.peek()) {
-                (Some(Ranked((found, _), _)), Some(Ranked(unread, _))) if unread <= found => self.read_more(),
+                (Some(Ranked(found, _)), Some(Ranked(unread, _))) if *unread <= found.rank => {
+                    self.read_more()
+                }
                 (None, Some(_)) => self.read_more(),
                 _ => {
                     let Ranked(_, found) = self.found.pop()?;

@@ -187,12 +187,18 @@ impl Plan {
     }
 
     /// The hits of `query`, from all those of its terms in `recording`.
-    fn select(&self, recording: usize, query: usize, hits: Vec<Hit>) -> Result<Vec<(usize, Hit)>, Error> {
+    fn select(&self, recording: usize, query: usize, mut hits: Vec<Hit>) -> Result<Vec<(usize, Hit)>, Error> {
         let is_by_story = self.within == Within::Story && self.queries[query].spans_stories();
         let stories = if is_by_story { self.stories(recording)? } else { &[] };
-        let chosen =
-            self.queries[query].select(hits, |hit| Story::place_of(stories, hit.span.middle()).unwrap_or(0));
-        Ok(chosen.into_iter().map(|hit| (query, hit)).collect())
+        let select = |hits| {
+            self.queries[query].select(hits, |hit| Story::place_of(stories, hit.span.middle()).unwrap_or(0))
+        };
+        let is_wrong = |hit: &Hit| self.index.listing[recording].is_wrong(hit);
+        // A wrong hit bears on no other. It is given where it would be if it had no mark, so that the mark can be undone.
+        let wrong = if hits.iter().any(is_wrong) { select(hits.clone()) } else { Vec::new() };
+        hits.retain(|hit| !is_wrong(hit));
+        let chosen = select(hits).into_iter().chain(wrong.into_iter().filter(is_wrong));
+        Ok(chosen.map(|hit| (query, hit)).collect())
     }
 
     pub fn read(&self, recording: usize, work: &Work) -> Findings {

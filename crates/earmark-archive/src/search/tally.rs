@@ -20,6 +20,14 @@ pub enum Grouping {
     Station,
     /// The recording.
     Recording,
+    /// The day, and within it the station.
+    DayAndStation,
+}
+
+impl Grouping {
+    fn is_by_day(self) -> bool {
+        matches!(self, Self::Day | Self::DayAndStation)
+    }
 }
 
 /// One query's mentions in one group. Every group that was listened to has one, even if it is zero.
@@ -71,7 +79,7 @@ impl Search {
         let (mut errors, mut counts) = (Vec::new(), HashMap::new());
         for found in &mut self {
             match found {
-                Ok(Mention { recording, query, hit }) => {
+                Ok(Mention { recording, query, hit, .. }) => {
                     *counts
                         .entry((recording.number, keys.key(&recording, hit.span.start), query))
                         .or_insert(0) += 1;
@@ -117,7 +125,7 @@ impl Tally {
             };
             loop {
                 let zone = self.selection.timezone.as_ref();
-                let clock = recording.clock_at(rest.start, zone).filter(|_| self.grouping == Grouping::Day);
+                let clock = recording.clock_at(rest.start, zone).filter(|_| self.grouping.is_by_day());
                 let to_midnight = clock.as_ref().map(|clock| {
                     let midnight = Moment::Day(clock.date()).end(clock.time_zone());
                     Length::from_millis(midnight.duration_since(clock.timestamp()).as_millis().max(1) as u64)
@@ -143,15 +151,16 @@ impl Tally {
     }
 
     fn key(&self, recording: &Archived, time: Time) -> Key {
+        let day = self
+            .grouping
+            .is_by_day()
+            .then(|| recording.date_at(time, self.selection.timezone.as_ref()))
+            .flatten();
+        let station = || recording.station.as_deref().into_iter().flat_map(station_key).collect();
         match self.grouping {
-            Grouping::Day => {
-                let day = recording.date_at(time, self.selection.timezone.as_ref());
-                (day.is_none(), day, String::new(), (0, 0))
-            }
-            Grouping::Station => {
-                let name = recording.station.as_deref();
-                (name.is_none(), None, name.into_iter().flat_map(station_key).collect(), (0, 0))
-            }
+            Grouping::Day => (day.is_none(), day, String::new(), (0, 0)),
+            Grouping::DayAndStation => (day.is_none(), day, station(), (0, 0)),
+            Grouping::Station => (recording.station.is_none(), None, station(), (0, 0)),
             Grouping::Recording => {
                 let start = recording.aired.as_ref().map(|aired| aired.millis());
                 (start.is_none(), None, String::new(), (start.unwrap_or(0), recording.number))

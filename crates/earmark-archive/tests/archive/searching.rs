@@ -1,6 +1,6 @@
 //! A search gives the spotter's hits, in order, whatever state the index is in.
 
-use earmark_archive::{Grouping, Labels, Order, SearchOptions, parse_zone};
+use earmark_archive::{Grouping, Labels, Mark, Order, SearchOptions, parse_zone};
 use earmark_lattice::{Block, synthetic};
 use earmark_spot::{Forms, Hit, Query, Spotter, Terms};
 
@@ -236,4 +236,41 @@ fn counts_stand_beside_the_time_listened() {
         [(0, 0, 0); 3],
         "what could not be read was not listened to"
     );
+}
+
+#[test]
+fn pages_join_into_the_whole_search_and_lack_only_wrong_hits() {
+    let (desk, mut rng) = (Desk::new(), fastrand::Rng::with_seed(1));
+    for (number, time) in
+        ["2021-03-04 18:00", "2021-03-04 18:00", "2021-03-04", "2021-03-04 18:00:20", ""].iter().enumerate()
+    {
+        let ((text, blocks), name) = (random_recording(&mut rng), number.to_string());
+        std::fs::write(desk.path(&name), text).unwrap();
+        desk.take(
+            &name,
+            &blocks,
+            &if time.is_empty() { Labels::default() } else { aired(&name, time, "UTC") },
+        );
+    }
+    desk.archive.extend_index().unwrap();
+    let found = |query, options: &SearchOptions| -> Vec<_> {
+        let found = search(&desk.archive, query, options).into_iter().map(Result::unwrap);
+        found.map(|it| (it.recording.id.clone(), it.hit, it.cursor)).collect()
+    };
+    for (query, order) in
+        ["rain", "mayor OR healthcare", "ha ha"].into_iter().zip([Order::Time, Order::Newest, Order::Score])
+    {
+        let mut options = SearchOptions::default();
+        options.order = order;
+        let mut whole = found(query, &options);
+        let (id, hit, _) = whole.remove(rng.usize(..whole.len()));
+        desk.archive.mark(&id, &hit.query, hit.span, Some(Mark::Wrong)).unwrap();
+        let mut paged = Vec::new();
+        while paged.len() < whole.len() {
+            options.limit = Some(rng.usize(1..9));
+            paged.extend(found(query, &options));
+            options.after = paged.last().map(|(.., cursor)| cursor.to_string().parse().unwrap());
+        }
+        assert!(paged == whole && whole.len() > 20 && found(query, &options).is_empty(), "{query}");
+    }
 }

@@ -6,7 +6,7 @@ const CHUNK: usize = 1600;
 const MEMORY: f32 = 0.5;
 
 #[derive(Default)]
-pub(super) struct Downmix {
+pub(crate) struct Downmix {
     sum_energy: f32,
     difference_energy: f32,
     inverted: bool,

@@ -4,7 +4,7 @@
 //! timestamps: a gap is known as a gap, and a change of format mid-stream shifts nothing.
 
 pub(crate) mod command;
-mod downmix;
+pub(crate) mod downmix;
 mod ending;
 mod log;
 pub(crate) mod matroska;

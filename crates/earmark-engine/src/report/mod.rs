@@ -41,7 +41,8 @@ impl Report {
     pub fn new(archive: &Archive, queries: Vec<Query>, options: &SearchOptions) -> Result<Self, Error> {
         let (queries, mut options) = (Query::merged(queries), options.clone());
         options.limit = None;
-        let cautions = cautions::about_search(archive, &queries, &options, true)?;
+        let cautions =
+            cautions::about_search(archive, &archive.scope(&options.selection)?, &queries, &options, true)?;
         let (mut search, mut stories, mut errors) =
             (archive.search(queries.clone(), &options)?.stories(), Vec::new(), Vec::new());
         for found in &mut search {

@@ -166,7 +166,7 @@ impl<'a> Hearing<'a> {
         let Some(archive) = self.desk.archive.as_ref().filter(|_| !self.ear.settled().is_empty()) else {
             return;
         };
-        let kept = archive.keep_heard(&self.spool.tape, self.ear.settled());
+        let kept = archive.keep_heard(&self.spool.tape, self.ear.settled(), &self.ear.survey.waveform);
         if let Err(error) = kept.and_then(|recording| archive.keep_stories(&recording, &self.stories.all)) {
             self.desk.complain(error);
         }

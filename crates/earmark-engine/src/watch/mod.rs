@@ -29,6 +29,7 @@ mod deck;
 mod desk;
 mod disk;
 mod ear;
+mod editing;
 mod hearing;
 mod keeper;
 mod listener;
@@ -55,6 +56,7 @@ use crate::workers::lock;
 use crate::{Engine, Error};
 pub use alert::{Alert, AlertKind, LiveHit};
 use desk::Desk;
+pub use editing::{FiledWatchlist, WatchlistEditor, WatchlistSettings, Watchlists};
 pub use plan::{Plan, StreamOptions};
 pub use status::{DiskStatus, RecipientStatus, StationState, StationStatus, Status};
 use supervisor::Supervisor;
@@ -87,6 +89,11 @@ impl Remote {
     /// Whether it has been told to stop.
     pub fn is_stopping(&self) -> bool {
         self.0.is_stopping()
+    }
+
+    /// Whether it has ended.
+    pub fn has_ended(&self) -> bool {
+        self.0.has_ended()
     }
 
     /// How things stand.

@@ -20,11 +20,11 @@ const MOST_STATIONS: usize = 500;
 const MOST_WATCHLISTS: usize = 1000;
 const TOP_KEYS: [&str; 6] = ["timezone", "keep_audio", "keep_words", "reserve", "metrics", "on_call"];
 /// In bytes.
-const LARGEST_FILE: u64 = 16 << 20;
+pub(super) const LARGEST_FILE: u64 = 16 << 20;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct FileText {
+pub(super) struct FileText {
     timezone: Option<String>,
     keep_audio: Option<String>,
     keep_words: Option<String>,
@@ -35,7 +35,7 @@ struct FileText {
     #[serde(default, alias = "stations")]
     station: Vec<StationText>,
     #[serde(default, alias = "watchlists")]
-    watchlist: Vec<WatchlistText>,
+    pub watchlist: Vec<WatchlistText>,
     #[serde(default, alias = "recipients")]
     recipient: Vec<RecipientText>,
 }
@@ -59,17 +59,17 @@ struct StationText {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct WatchlistText {
-    name: String,
-    terms: Option<Several>,
-    queries: Option<Several>,
+pub(super) struct WatchlistText {
+    pub name: String,
+    pub terms: Option<Several>,
+    pub queries: Option<Several>,
     #[serde(alias = "file")]
-    files: Option<Several>,
-    stations: Option<Several>,
-    min_score: Option<f32>,
-    cool_down: Option<String>,
-    stories: Option<bool>,
-    to: Option<Several>,
+    pub files: Option<Several>,
+    pub stations: Option<Several>,
+    pub min_score: Option<f32>,
+    pub cool_down: Option<String>,
+    pub stories: Option<bool>,
+    pub to: Option<Several>,
 }
 
 #[derive(Deserialize)]
@@ -85,12 +85,12 @@ struct RecipientText {
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected text in quotes, or a list of it in brackets")]
-enum Several {
+pub(super) enum Several {
     One(String),
     List(Vec<String>),
 }
 
-fn list(several: Option<Several>) -> Vec<String> {
+pub(super) fn list(several: Option<Several>) -> Vec<String> {
     match several {
         Some(Several::One(one)) => vec![one],
         Some(Several::List(list)) => list,
@@ -235,7 +235,7 @@ fn check_names<'a>(names: impl Iterator<Item = &'a String>, kind: &str, most: us
 }
 
 /// A fault is given by its line's number and not its text, which may hold a password.
-fn parse(text: &str) -> Result<FileText, String> {
+pub(super) fn parse(text: &str) -> Result<FileText, String> {
     toml::from_str(text).map_err(|error| {
         let line = text[..error.span().map_or(0, |span| span.start)].matches('\n').count() + 1;
         match error
@@ -267,19 +267,23 @@ fn parse(text: &str) -> Result<FileText, String> {
     })
 }
 
-fn read(origin: &mut Origin, aliases: &Aliases) -> Result<Plan, String> {
-    let path = std::path::absolute(&origin.files[0]).map_err(|error| error.to_string())?;
-    let folder = path.parent().unwrap_or(&path);
+pub(super) fn text_of(path: &Path) -> Result<String, String> {
     if path.metadata().is_ok_and(|file| file.len() > LARGEST_FILE) {
         return Err(format!(
             "it is over {} MB; keep long lists of terms in files of their own",
             LARGEST_FILE >> 20
         ));
     }
-    let bytes = std::fs::read(&path).map_err(|error| format!("cannot be read: {error}"))?;
+    let bytes = std::fs::read(path).map_err(|error| format!("cannot be read: {error}"))?;
     let (text, _, is_garbled) = encoding_rs::UTF_8.decode(&bytes);
-    let mut file =
-        if is_garbled { Err("it is not UTF-8; save it as that".to_owned()) } else { parse(&text) }?;
+    if is_garbled { Err("it is not UTF-8; save it as that".to_owned()) } else { Ok(text.into_owned()) }
+}
+
+/// The plan that the file of `origin` would be, if it held `text`.
+pub(super) fn plan_of(text: &str, origin: &mut Origin, aliases: &Aliases) -> Result<Plan, String> {
+    origin.files.truncate(1);
+    let path = std::path::absolute(&origin.files[0]).map_err(|error| error.to_string())?;
+    let (folder, mut file) = (path.parent().unwrap_or(&path), parse(text)?);
     check_names(file.station.iter().map(|it| &it.name), "station", MOST_STATIONS)?;
     check_names(file.watchlist.iter().map(|it| &it.name), "watchlist", MOST_WATCHLISTS)?;
     check_names(file.recipient.iter().map(|it| &it.name), "recipient", MOST_WATCHLISTS)?;
@@ -326,8 +330,12 @@ fn read(origin: &mut Origin, aliases: &Aliases) -> Result<Plan, String> {
 impl Origin {
     /// Reads the plan again. Whether or not that works, this then lists the files that it got as far as.
     pub(super) fn read(&mut self, aliases: &Aliases) -> Result<Plan, Error> {
-        self.files.truncate(1);
-        read(self, aliases).map_err(|problem| refusal(format!("{}: {problem}", self.files[0].display())))
+        let plan = text_of(&self.files[0]).and_then(|text| plan_of(&text, self, aliases));
+        plan.map_err(|problem| self.refusal(&problem))
+    }
+
+    pub(super) fn refusal(&self, problem: &str) -> Error {
+        refusal(format!("{}: {problem}", self.files[0].display()))
     }
 }
 

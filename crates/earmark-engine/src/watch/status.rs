@@ -1,7 +1,14 @@
 //! How a watch stands at one moment.
 
-use earmark_archive::Cause;
+use earmark_archive::{Archive, Cause, Moment, Selection};
 use earmark_audio::Length;
+use jiff::{SignedDuration, Timestamp};
+
+use crate::Error;
+use crate::cautions::counted;
+
+/// A watch writes its log more often than this.
+const LOGGED_WITHIN: SignedDuration = SignedDuration::from_secs(8);
 
 /// How a watch stands.
 #[derive(Clone, Debug)]
@@ -15,6 +22,23 @@ pub struct Status {
     pub disk: DiskStatus,
 }
 
+impl Status {
+    /// What keeps audio from being stored, or alerts from being sent.
+    pub fn problems(&self) -> Vec<String> {
+        let is_full = !self.disk.has_room && !self.stations.is_empty();
+        let disk = is_full.then(|| "the disk is full, so no audio is being kept".to_owned());
+        let unreached =
+            self.recipients.iter().filter_map(|RecipientStatus { name, waiting, fault, .. }| {
+                Some(format!(
+                    "{} cannot reach {name}: {}",
+                    counted(*waiting, "alert"),
+                    fault.as_ref().filter(|_| *waiting > 0)?
+                ))
+            });
+        disk.into_iter().chain(unreached).collect()
+    }
+}
+
 /// Whether a station is being received.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -25,6 +49,33 @@ pub enum StationState {
     OnAir,
     /// None is.
     Out(Cause),
+}
+
+impl StationState {
+    /// As one word: `connecting`, `on_air`, or the name of its [`Cause`].
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Connecting => "connecting",
+            Self::OnAir => "on_air",
+            Self::Out(cause) => cause.name(),
+        }
+    }
+
+    /// Each station's name, state and delay, as the log in `archive` has them, for a watch that another process
+    /// runs or none does. The delay is that of searches, which are some seconds behind alerts.
+    pub fn logged(archive: &Archive) -> Result<Vec<(String, Self, Length)>, Error> {
+        let mut lately = Selection::default();
+        lately.since = Some(Moment::Instant(Timestamp::now() - LOGGED_WITHIN, None));
+        let (outages, tapes, mut stations) =
+            (archive.outages(&lately)?, archive.unheard_tapes()?, Vec::new());
+        for station in archive.watched()?.into_iter().filter(|it| !it.is_retired).map(|it| it.station) {
+            let last = outages.iter().filter(|it| it.station == station).max_by_key(|it| it.end);
+            let backlogs = tapes.iter().filter(|it| it.station == station).map(|it| archive.backlog(it));
+            let delay = backlogs.sum::<Result<_, _>>()?;
+            stations.push((station, last.map_or(Self::OnAir, |outage| Self::Out(outage.cause)), delay));
+        }
+        Ok(stations)
+    }
 }
 
 /// How a station stands. Totals are since the watch began.

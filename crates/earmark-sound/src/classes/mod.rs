@@ -9,7 +9,7 @@ mod svm;
 use earmark_audio::{Length, Span};
 use serde::{Deserialize, Serialize};
 
-use crate::{Repeats, merged};
+use crate::{Repeats, Waveform, merged};
 pub use model::{ClassModel, Labelled};
 pub use sorter::{Second, Sorter};
 
@@ -84,6 +84,8 @@ pub struct Survey {
     pub classes: Vec<(Span, SoundClass)>,
     /// Its fingerprint, and where it repeats itself.
     pub repeats: Repeats,
+    /// Its outline.
+    pub waveform: Waveform,
 }
 
 impl Survey {

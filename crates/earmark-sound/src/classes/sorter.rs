@@ -78,6 +78,8 @@ impl Sorter {
             Some(samples) => self.measurer.push(samples, look),
             None => self.measurer.end(look),
         };
+        let position = self.start + Length::from_samples(self.held.len() as u64);
+        survey.waveform.add(position, samples.unwrap_or_default());
         self.held.extend(samples.unwrap_or_default());
         self.has_ended = samples.is_none();
         self.judged.extend(measured.iter().map(|second| judge(&self.model, second)));

@@ -135,8 +135,8 @@ impl Query {
     }
 }
 
-/// Words that follow each other on different paths can overlap a little.
-fn is_same_mention(a: Span, b: Span) -> bool {
+/// Whether two spans are of the same words. Words that follow each other on different paths can overlap a little.
+pub fn is_same_mention(a: Span, b: Span) -> bool {
     let holds_middle = |a: Span, b: Span| (a.start..=a.end).contains(&b.middle());
     holds_middle(a, b) || holds_middle(b, a)
 }

@@ -132,7 +132,7 @@ fn kind_of(word: &str) -> Result<Kind, String> {
         ("NOT", _) => Operator::Not,
         ("&&" | "||" | "!", _) => return Err("the operators are written AND, OR and NOT".to_owned()),
         _ if ["station:", "date:", "since:"].iter().any(|field| word.to_lowercase().starts_with(field)) => {
-            return Err("a query has no fields; use --station, --since and --until".to_owned());
+            return Err("a query has no fields; choose the station and the dates apart from it".to_owned());
         }
         ("NEAR", _) => return Err(needs_time()),
         // Elsewhere a bare number counts words, so it is not taken for seconds.

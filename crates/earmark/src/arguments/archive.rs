@@ -57,6 +57,9 @@ pub struct Sought {
     /// Leave out hits in audio that has aired before, such as adverts
     #[arg(long)]
     pub no_repeats: bool,
+    /// Also hits that were marked wrong on the web page
+    #[arg(long)]
+    pub with_wrong: bool,
     /// What AND and NOT span
     #[arg(long, value_enum, default_value = "story", ignore_case = true)]
     pub within: Within,

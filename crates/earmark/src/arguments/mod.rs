@@ -3,6 +3,7 @@
 mod archive;
 mod hearing;
 mod results;
+mod serving;
 mod shared;
 mod sounds;
 mod topics;
@@ -17,6 +18,7 @@ use clap::{Parser, Subcommand};
 pub use archive::*;
 pub use hearing::*;
 pub use results::*;
+pub use serving::*;
 pub use shared::*;
 pub use sounds::*;
 pub use topics::*;
@@ -68,6 +70,10 @@ pub enum Command {
         It reconnects however a stream ends, and stops cleanly on Ctrl-C or SIGTERM."
     )]
     Watch(Watch),
+    /// Open the archive in a browser, and serve the HTTP API
+    #[command(after_help = "Examples:\n  earmark serve\n  \
+        EARMARK_TOKEN=$(openssl rand -hex 16) earmark serve --listen 0.0.0.0:8642 --watch stations.toml")]
+    Serve(Serve),
     /// List the alerts that a watch has raised
     Alerts(Alerts),
     /// List the times when a station that is watched was not listened to

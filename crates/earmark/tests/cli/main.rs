@@ -7,6 +7,10 @@ mod crashes;
 mod hearing;
 mod languages;
 mod output;
+#[cfg(target_os = "linux")]
+mod running;
+#[cfg(target_os = "linux")]
+mod serving;
 mod setup;
 mod sounds;
 mod stories;
@@ -42,6 +46,14 @@ impl Desk {
 
     fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        std::fs::write(self.path(name), text).unwrap();
     }
 
     /// Runs ffmpeg, with `arguments` split at white space.

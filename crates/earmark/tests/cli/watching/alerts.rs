@@ -112,7 +112,7 @@ fn a_kill_loses_neither_audio_nor_an_alert_that_a_webhook_had_refused() {
     let server = serve(move |request| match request.count {
         0 => {
             request.air(&audio, 42);
-            thread::sleep(super::PATIENCE);
+            thread::sleep(crate::running::PATIENCE);
         }
         _ => request.answer(503, b""),
     });

@@ -120,7 +120,7 @@ fn a_quick_restart_counts_nothing_twice() {
     let (a, b) = (desk.read("a.mp3"), desk.read("b.mp3"));
     let server = serve(move |request| {
         request.air(&[&a[..], &b.repeat(9 * request.count)].concat(), 6);
-        std::thread::sleep(super::PATIENCE);
+        std::thread::sleep(crate::running::PATIENCE);
     });
     for term in ["president", "weather"] {
         let mut watch = Running::desk(&desk, &(station("one", &server, "window = '4s'") + WATCHLIST));

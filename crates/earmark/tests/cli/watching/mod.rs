@@ -6,8 +6,7 @@ mod streams;
 
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
-use std::process::{Child, Command, Stdio};
+use std::net::TcpStream;
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -15,10 +14,10 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 
 use crate::Desk;
+use crate::running::{Running, listener, until};
 
 /// Of the MP3 here, in bytes a second.
 const RATE: usize = 8000;
-const PATIENCE: Duration = Duration::from_secs(100);
 const WATCHLIST: &str = "[[watchlist]]\nname = 'names'\nterms = ['president', 'weather']\n";
 
 /// A desk with `a.wav`, 6 s that hold "president"; `b.wav`, as long with "weather"; and both as bare MP3.
@@ -32,14 +31,6 @@ fn with_clips() -> Desk {
 }
 
 impl Desk {
-    fn read(&self, name: &str) -> Vec<u8> {
-        std::fs::read(self.path(name)).unwrap()
-    }
-
-    fn write(&self, name: &str, text: &str) {
-        std::fs::write(self.path(name), text).unwrap();
-    }
-
     /// The cause and duration of each outage of `station`.
     fn outages(&self, station: &str) -> Vec<(String, f64)> {
         let records = self.run(&format!("outages --station {station} --format jsonl")).records();
@@ -54,49 +45,10 @@ fn station(name: &str, url: &str, more: &str) -> String {
     format!("[[station]]\nname = '{name}'\nurl = '{url}'\nlanguage = 'en'\n{more}\n")
 }
 
-#[track_caller]
-fn until(what: &dyn Fn() -> String, mut holds: impl FnMut() -> bool) {
-    let began = Instant::now();
-    while !holds() {
-        assert!(began.elapsed() < PATIENCE, "waited in vain: {}", what());
-        thread::sleep(Duration::from_millis(100));
-    }
-}
-
-/// A process that is killed when it is dropped.
-struct Running {
-    child: Child,
-    out: Arc<Mutex<Vec<String>>>,
-    err: Arc<Mutex<Vec<String>>>,
-}
-
-fn gathered(pipe: impl Read + Send + 'static) -> Arc<Mutex<Vec<String>>> {
-    let lines = Arc::<Mutex<Vec<_>>>::default();
-    let ours = lines.clone();
-    thread::spawn(move || {
-        BufReader::new(pipe).lines().map_while(Result::ok).for_each(|line| ours.lock().unwrap().push(line))
-    });
-    lines
-}
-
 impl Running {
-    fn start(command: &mut Command) -> Self {
-        let mut child =
-            command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        Self {
-            out: gathered(child.stdout.take().unwrap()),
-            err: gathered(child.stderr.take().unwrap()),
-            child,
-        }
-    }
-
     fn desk(desk: &Desk, plan: &str) -> Self {
         desk.write("desk.toml", plan);
         Self::start(&mut desk.command("watch desk.toml --format jsonl"))
-    }
-
-    fn log(&self) -> String {
-        self.err.lock().unwrap().join("\n")
     }
 
     fn lines(&self) -> Vec<Value> {
@@ -121,29 +73,6 @@ impl Running {
                 .split(' ')
                 .all(|word| self.told(station).matches(word).count() >= wanted.matches(word).count())
         });
-    }
-
-    #[track_caller]
-    fn wait_for_log(&self, wanted: &str) {
-        until(&|| format!("{wanted:?} in {}", self.log()), || self.log().contains(wanted));
-    }
-
-    /// Sends SIGTERM, and returns the exit code.
-    fn stop(&mut self) -> i32 {
-        assert!(
-            Command::new("sh").args(["-c", &format!("kill {}", self.child.id())]).status().unwrap().success()
-        );
-        let code = self.child.wait().unwrap().code().unwrap();
-        until(&|| "its last lines".to_owned(), || {
-            Arc::strong_count(&self.out) + Arc::strong_count(&self.err) == 2
-        });
-        code
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.child.kill().and_then(|()| self.child.wait());
     }
 }
 
@@ -179,12 +108,6 @@ fn play(stream: &mut TcpStream, audio: &[u8], burst: usize) {
             return;
         }
     }
-}
-
-fn listener() -> (TcpListener, u16) {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let port = listener.local_addr().unwrap().port();
-    (listener, port)
 }
 
 /// Starts a server, and returns its address.

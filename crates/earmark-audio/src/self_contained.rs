@@ -1,0 +1,24 @@
+//! Tells a recording from a playlist, which would have ffmpeg open whatever files it names.
+
+use std::path::Path;
+use std::process::Stdio;
+
+use crate::decode::command::{no_ffmpeg, with_input};
+use crate::{Error, ErrorKind, Source};
+
+/// ffmpeg's names for the containers that broadcasts come in. None refers to another file: `mov` does only on request.
+const CONTAINERS: &str = "aac,ac3,aiff,amr,ape,asf,au,avi,caf,dts,dv,eac3,flac,flv,gxf,loas,matroska,mov,mp3,mpc,mpc8,\
+    mpeg,mpegts,mxf,nistsphere,nut,ogg,rm,truehd,tta,w64,wav,wtv,wv";
+
+/// Refuses the file at `path` if it is in any other format. ffmpeg stops before it reads such a file's header.
+pub fn require_self_contained(path: &Path) -> Result<(), Error> {
+    let source = Source::File(path.to_owned());
+    let mut ffmpeg = with_input(&source, "info", &["-format_whitelist", CONTAINERS])?;
+    let log = ffmpeg.stdin(Stdio::null()).output().map_err(no_ffmpeg)?.stderr;
+    let problem = "it is not a recording that can be read; give an audio or video file, such as MP3, WAV, MP4 or \
+        MPEG-TS, and not a playlist";
+    match String::from_utf8_lossy(&log).lines().any(|line| line.starts_with("Input #0")) {
+        true => Ok(()),
+        false => Err(Error::new(ErrorKind::NoAudio, source, problem)),
+    }
+}
