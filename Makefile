@@ -1,16 +1,28 @@
-.PHONY: demo test lint ffmpeg
+.PHONY: demo test test-rust test-page lint ffmpeg
+
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 demo: ffmpeg
 	cargo run --release --locked --bin earmark -- spot demo/bulletin.opus -f demo/keywords.txt
 
-test: ffmpeg
+test: test-rust test-page
+
+test-rust: ffmpeg
 	@if [ "$$(uname)" = Linux ]; then for tool in icecast2 faketime openssl; do tools/install.sh $$tool $$tool || exit; done; fi
 	cargo test --workspace --locked
 
-lint:
+# CHROMIUM may name a browser that is not on the PATH.
+test-page: ffmpeg node_modules .venv
+	@[ -n "$$CHROMIUM" ] || tools/install.sh chromium chromium
+	cargo build --workspace --all-targets --locked
+	npm test
+
+lint: node_modules .venv
+	@tools/install.sh shellcheck shellcheck
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	RUSTDOCFLAGS="-D warnings" cargo doc --workspace --lib --no-deps --locked
+	npm run lint
 	ruff check tools
 	ruff format --check tools
 	mypy tools
@@ -18,3 +30,12 @@ lint:
 
 ffmpeg:
 	@tools/install.sh ffmpeg ffmpeg
+
+node_modules: package-lock.json
+	npm ci --no-audit --no-fund
+	touch $@
+
+.venv: Makefile
+	python3 -m venv $@
+	$@/bin/pip install --quiet ruff mypy numpy schemathesis
+	touch $@

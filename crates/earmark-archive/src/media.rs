@@ -214,8 +214,8 @@ impl Archive {
         self.path().join(UPLOADS)
     }
 
-    /// Where `source` would be if it was uploaded, and the archive has since been moved.
-    fn as_upload(&self, source: &Source) -> Option<Source> {
+    /// Where `source` would be now if it was uploaded, though the archive has since been moved.
+    pub fn as_upload(&self, source: &Source) -> Option<Source> {
         let Source::File(path) = source else { return None };
         let folder = path.ancestors().nth(2).filter(|folder| folder.ends_with(UPLOADS))?;
         Some(Source::File(self.uploads_folder().join(path.strip_prefix(folder).ok()?)))

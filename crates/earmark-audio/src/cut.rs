@@ -9,6 +9,7 @@ use tempfile::NamedTempFile;
 
 use crate::decode::command::{file_argument, no_ffmpeg, with_input};
 use crate::decode::downmix::Downmix;
+use crate::decode::ending::is_chained_ogg;
 use crate::{Error, ErrorKind, Length, MediaInfo, SAMPLE_RATE, Source, Span, Time};
 
 /// Seeking in these trusts their timestamps, which broadcasts splice and reset, so they are read
@@ -109,6 +110,11 @@ impl<'a> Cutting<'a> {
             let mut ffmpeg = with_input(&input, "error", &["-copyts", "-analyzeduration", "30M"])?;
             ffmpeg.args(["-ss", &seconds(Time::ZERO + span.start.since(start) + OFFSET)]);
             audio = "0:a:0".to_owned();
+            ffmpeg
+        } else if info.container == "ogg" && is_chained_ogg(source) {
+            // All that comes before is decoded, and dropped.
+            let mut ffmpeg = with_input(source, "error", &[])?;
+            ffmpeg.args(["-ss", &seconds(span.start)]);
             ffmpeg
         } else {
             with_input(source, "error", &["-ss", &seconds(span.start)])?

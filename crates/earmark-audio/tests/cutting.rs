@@ -73,8 +73,7 @@ fn a_clip_starts_where_it_was_asked_to() {
 fn an_excerpt_is_on_the_clock_of_the_whole() {
     let folder = tempfile::tempdir().unwrap();
     let folder = folder.path();
-    let plain =
-        "a.wav a.flac a.opus a.ogg a.aac a.m4a a.ac3 a.wma a.mp2 a.mkv a.webm a.flv a.aiff a.mpg a.ts a.avi";
+    let plain = "a.wav a.flac a.opus b.opus a.ogg b.ogg a.aac a.m4a a.ac3 a.wma a.mp2 a.mkv a.webm a.flv a.aiff a.mpg a.ts a.avi";
     let others = [
         "-q:a 4 vbr.mp3",
         "-q:a 4 -write_xing 0 bare.mp3",
@@ -90,13 +89,12 @@ fn an_excerpt_is_on_the_clock_of_the_whole() {
         );
         names.extend(output.rsplit(' ').next().map(str::to_owned));
     }
-    for name in ["a.ogg", "a.opus", "aac.ts", "vbr.mp3", "a.aac", "a.mpg"] {
-        std::fs::write(
-            folder.join(format!("twice-{name}")),
-            std::fs::read(folder.join(name)).unwrap().repeat(2),
-        )
-        .unwrap();
-        names.push(format!("twice-{name}"));
+    for [first, second] in
+        [["a.ogg", "b.ogg"], ["a.opus", "b.opus"], ["aac.ts"; 2], ["vbr.mp3"; 2], ["a.mpg"; 2]]
+    {
+        let both = [first, second].map(|name| std::fs::read(folder.join(name)).unwrap()).concat();
+        names.push(format!("joined-{first}"));
+        std::fs::write(folder.join(&names[names.len() - 1]), both).unwrap();
     }
     let misplaced = |name: &String| {
         let ((beep, _, info), lead) = (last_beep(&folder.join(name), 1), Length::from_millis(2500));

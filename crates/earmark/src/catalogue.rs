@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use earmark_engine::archive::TimeZone;
-use earmark_engine::{Archive, Archived, RecordingRecord, Time};
+use earmark_engine::{Archive, Archived, RecordingRecord, Source, Time};
 
 use crate::arguments::{Detail, Edit, Hold, List, Location, Recordings, Remove};
 use crate::output::{Format, broadcast, counted, sum_up, tell};
@@ -112,6 +112,13 @@ pub fn remove(arguments: Remove, location: &Location) -> Result<Outcome> {
     let (recordings, outcome) = named(&archive, &arguments.recordings);
     if !arguments.recordings.dry_run {
         archive.remove(&recordings)?;
+        for upload in
+            recordings.iter().filter_map(|it| archive.as_upload(&it.source)).filter(Source::is_regular_file)
+        {
+            tell(format!(
+                "{upload}: this upload is kept, as it may be the only copy; delete it if it is not wanted"
+            ));
+        }
     }
     let done = if arguments.recordings.dry_run { "would remove" } else { "removed" };
     print(&recordings, done, None, arguments.printing.format)?;

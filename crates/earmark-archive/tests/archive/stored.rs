@@ -37,6 +37,8 @@ fn format_1_opens_whole() {
         assert!(stories[0].topic.is_some() && !stories[0].keywords.is_empty());
         let archive = Archive::open(copy.path()).unwrap();
         assert!(archive.segments(&first.recording).is_some_and(|segments| !segments.is_empty()));
+        assert!(archive.waveform(&first.recording).is_some());
+        assert!(search(&archive, "weather", &SearchOptions::default()).is_empty(), "it is marked wrong");
         assert!(archive.voice("country").unwrap().examples[0].samples.len() > 4000);
         assert_eq!(shown(search(&archive, "@country", &SearchOptions::default())), "bulletin.opus:ukraine");
         assert_eq!(shown(found), "bulletin.opus:zelenskyy bulletin.opus:world health organization");

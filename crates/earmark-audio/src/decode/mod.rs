@@ -5,7 +5,7 @@
 
 pub(crate) mod command;
 pub(crate) mod downmix;
-mod ending;
+pub(crate) mod ending;
 mod log;
 pub(crate) mod matroska;
 pub(crate) mod timeline;

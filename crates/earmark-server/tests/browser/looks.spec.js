@@ -16,7 +16,7 @@ for (const screen of SCREENS) {
     await page.setViewportSize(screen.viewport);
     await page.emulateMedia(screen);
     const views = [
-      ["search?q=president OR 東京 OR 서울", ".hit"],
+      ["search?q=president OR 東京 OR 안녕", ".hit"],
       ["trends?q=president&q=weather", "canvas"],
       ["recordings", "tbody"],
       [`recordings/${recordings.at(-1).recording_id}?q=the`, ".word.found"],

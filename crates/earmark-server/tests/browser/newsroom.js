@@ -63,7 +63,7 @@ export function stock(desk) {
   const hiss = "anoisesrc=d=240:a=0.02:r=16000[hiss];[0]aresample=16000,adelay=360s[news];[hiss][news]concat=v=0:a=1";
   desk.ffmpeg("demo/bulletin.opus", `-filter_complex ${hiss} -q:a 2 -write_xing 0 long.mp3`);
   desk.index("long.mp3", "World Service", "2021-03-04 12:00");
-  const whisper = ["--model", "openai/whisper-base", "--language"];
+  const whisper = ["--model", "openai/whisper-small", "--language"];
   desk.index(repository("demo/bulletin-ja.opus"), "東京放送", "2021-03-04 19:00", ...whisper, "ja");
   desk.index(
     repository("crates/earmark/tests/fixtures/synthetic-ko.opus"),

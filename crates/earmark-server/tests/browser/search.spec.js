@@ -52,7 +52,7 @@ test("Japanese and Korean are found, and marked as such", async ({ page, newsroo
   const address = await newsroom.serve();
   for (const [term, language] of [
     ["東京", "ja"],
-    ["서울", "ko"],
+    ["안녕", "ko"],
   ]) {
     await page.goto(`${address}#/search?q=${term}`);
     await expect(page.locator(`[lang=${language}] mark`).first()).toContainText(term);
@@ -65,7 +65,7 @@ test("empty and error states say what to do next", async ({ page, newsroom }) =>
     ["search?q=xylophone", "Try a lower least score"],
     ["search?q=the&since=2030-01-01", "Widen the dates"],
     ["search?q=(the", "bracket"],
-    ["recordings/nothing", "no recording"],
+    ["recordings/nothing", "may have been removed"],
     ["live", "earmark serve --watch"],
     ["elsewhere", "choose a view above"],
   ];

@@ -34,7 +34,8 @@ function askToSignIn() {
 }
 
 async function show() {
-  const focused = document.activeElement?.id;
+  // A filter keeps the focus. A query gives it up, so that keys act on the hits.
+  const focused = document.activeElement?.matches("[type=search]") ? "" : document.activeElement?.id;
   const signal = leave();
   const address = new URL(location.hash.replace(/^#\/*/, "/"), "page://earmark");
   const [name, id = ""] = address.pathname.split("/").slice(1);
@@ -52,7 +53,7 @@ async function show() {
   for (const tab of document.querySelectorAll("nav a")) {
     tab.ariaCurrent = tab.getAttribute("href") === `#/${name || "search"}` ? "page" : null;
   }
-  onKeys(signal, { "/": () => document.getElementById("q")?.focus() });
+  onKeys(signal, { "/": () => /** @type {HTMLInputElement | null} */ (document.getElementById("q"))?.select() });
   const view = name === "recordings" && id ? recording : VIEWS.get(name || "search");
   if (view) view({ root, id: decodeURIComponent(id), params, session, signal });
   else fill(root, empty("There is no such view", "Check that the link is whole, or choose a view above."));

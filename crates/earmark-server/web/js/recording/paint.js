@@ -15,7 +15,8 @@ const topics = [];
 /** @param {string | null} topic */
 export function topicColour(topic) {
   if (!topic) return colour("wave");
-  return hue(topics.includes(topic) ? topics.indexOf(topic) : topics.push(topic) - 1);
+  // The first hue is too like that of speech.
+  return hue(topics.includes(topic) ? topics.indexOf(topic) + 1 : topics.push(topic));
 }
 
 export class Painter {
@@ -101,7 +102,7 @@ export class Painter {
       let floor = top + height;
       for (const { topic, score } of topics) {
         floor -= score * height;
-        this.box(span, [floor, score * height], topicColour(topic), 0.85);
+        this.box(span, [floor, score * height], topicColour(topic), 0.65);
       }
     }
   }

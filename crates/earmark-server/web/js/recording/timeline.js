@@ -11,9 +11,9 @@ import { Painter, topicColour } from "./paint.js";
 const LANES = /** @type {const} */ ({
   ruler: [0, 18],
   stories: [20, 24],
-  wave: [48, 104],
-  classes: [156, 10],
-  topics: [170, 44],
+  wave: [48, 80],
+  classes: [132, 8],
+  topics: [144, 28],
 });
 /** In seconds. Topics take the model's time, so they are asked for in tiles, and only for a narrow view. */
 const TILE = 300;

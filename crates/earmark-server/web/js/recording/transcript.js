@@ -12,6 +12,25 @@ const MARGIN = 30;
 /** In milliseconds. Following waits so long after the user has scrolled. */
 const PATIENCE = 4000;
 
+/** A paragraph ends at a pause of so many seconds, or at the next line once it has lasted so long. */
+const PARAGRAPH = { pause: 1.5, length: 15 };
+
+/** @param {Line[]} lines */
+function paragraphs(lines) {
+  /** @type {Line[]} */
+  const joined = [];
+  for (const { language, words } of lines) {
+    const [last, { start }] = [joined.at(-1), words[0]];
+    const goesOn =
+      last?.language === language &&
+      start - last.words[last.words.length - 1].end < PARAGRAPH.pause &&
+      start - last.words[0].start < PARAGRAPH.length;
+    if (goesOn) last.words.push(...words);
+    else joined.push({ language, words: [...words] });
+  }
+  return joined;
+}
+
 /** @param {Deck} deck */
 export function transcript(deck) {
   const pane = h("div", { class: "pane", tabindex: 0, role: "group", "aria-label": "Words" });
@@ -54,7 +73,7 @@ export function transcript(deck) {
     const turn = (text, time) => h("button", { class: "quiet", onclick: () => deck.seek(time) }, text);
     return [
       first > 0 && turn("Earlier", first - 1),
-      lines.map(({ language, words }) =>
+      paragraphs(lines).map(({ language, words }) =>
         h(
           "div",
           { class: "line" },

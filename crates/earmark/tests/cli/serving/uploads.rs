@@ -45,8 +45,8 @@ fn an_upload_outlasts_a_crash_and_is_kept_once() {
     served.upload("name=again.opus", desk.read("news.opus"));
     assert!(served.outcome()["state"] == "known" && kept(&desk) == 1, "{}", served.outcome());
     assert_eq!(served.get(&format!("recordings/{}/audio", id.as_str().unwrap())).status, 200);
-    assert_eq!(desk.run(&format!("remove {}", id.as_str().unwrap())).code, 0);
-    assert_eq!(kept(&desk), 0);
+    let removed = desk.run(&format!("remove {}", id.as_str().unwrap()));
+    assert!(removed.err.contains("뉴스.opus: this upload is kept") && kept(&desk) == 1, "{removed:?}");
 }
 
 #[test]
