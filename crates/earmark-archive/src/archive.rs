@@ -3,19 +3,22 @@
 use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use earmark_lattice::Vocabulary;
+use quick_cache::sync::Cache;
 use rusqlite::{Connection, TransactionBehavior};
 
 use crate::catalogue::{self, IfAbsent};
 use crate::disk::{self, Lock, Shelf};
 use crate::error::Fault;
 use crate::index::Index;
+use crate::search::Memory;
 use crate::{Archived, Error, ErrorKind, Selection};
 
 /// An id may be cut to this many digits.
 const SHORTEST_ID: u8 = 6;
+const KEPT_HASHES: usize = 1024;
 
 /// A folder of recordings that have been heard. Keep one open: clones share it, any number of
 /// threads and processes may use it at once, and it sees their changes.
@@ -27,6 +30,9 @@ pub(crate) struct Shared {
     catalogue: Mutex<Catalogue>,
     pub vocabularies: Mutex<HashMap<u64, Arc<Vocabulary>>>,
     pub index: Mutex<Option<Arc<Index>>>,
+    /// The SHA-256 of files that were lately examined, by location and stamp.
+    pub hashes: Cache<(Vec<u8>, String), String>,
+    pub memory: OnceLock<Memory>,
 }
 
 struct Catalogue {
@@ -78,6 +84,8 @@ impl Archive {
                 catalogue,
                 vocabularies: Mutex::default(),
                 index: Mutex::default(),
+                hashes: Cache::new(KEPT_HASHES),
+                memory: OnceLock::new(),
             })))
         };
         open().map_err(|fault| fault.at(path))

@@ -125,15 +125,22 @@ fn recalled(connection: &Connection, source: &Source, stamp: &str) -> rusqlite::
 }
 
 impl Archive {
-    /// As [`Media::examine`], but a file that has not changed since it was indexed is not read.
+    /// As [`Media::examine`], but a file that has not changed since it was indexed, or lately examined, is not read.
     pub fn examine(&self, source: &Source) -> Result<Media, Error> {
         if self.tape_at(source).is_some() {
             let problem = "`earmark watch` recorded it into this archive, and it is not indexed twice";
             return Err(Error::new(ErrorKind::Media, format!("{source}: {problem}")));
         }
-        Media::examine_with(source, |source, stamp| {
-            self.read(|connection| recalled(connection, source, stamp))
-        })
+        let media = Media::examine_with(source, |source, stamp| {
+            match self.0.hashes.get(&(location_of(source), stamp.to_owned())) {
+                None => self.read(|connection| recalled(connection, source, stamp)),
+                known => Ok(known),
+            }
+        })?;
+        if let Some(Content { stamp, sha256, .. }) = media.content.clone() {
+            self.0.hashes.insert((location_of(&media.source), stamp), sha256);
+        }
+        Ok(media)
     }
 
     /// Whether `source` is a file that has not changed since it was indexed. It is not read.

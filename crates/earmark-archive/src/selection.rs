@@ -120,8 +120,11 @@ impl Selection {
 impl Archive {
     /// What `selection` covers. Tell users of it, or "no hits" may hide "did not listen".
     pub fn scope(&self, selection: &Selection) -> Result<Scope, Error> {
-        let mut scope =
-            Scope { unheard: self.unheard()?.len(), outages: self.outages(selection)?, ..Scope::default() };
+        let mut scope = Scope::default();
+        // What never became a recording does not bear on those that are named.
+        if selection.recordings.is_empty() {
+            (scope.unheard, scope.outages) = (self.unheard()?.len(), self.outages(selection)?);
+        }
         let with_superseded = Selection { superseded: true, ..selection.clone() };
         let note =
             |known: &mut BTreeSet<String>, name: &str| known.contains(name) || known.insert(name.to_owned());

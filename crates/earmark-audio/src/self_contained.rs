@@ -15,8 +15,8 @@ pub fn require_self_contained(path: &Path) -> Result<(), Error> {
     let source = Source::File(path.to_owned());
     let mut ffmpeg = with_input(&source, "info", &["-format_whitelist", CONTAINERS])?;
     let log = ffmpeg.stdin(Stdio::null()).output().map_err(no_ffmpeg)?.stderr;
-    let problem = "it is not a recording that can be read; give an audio or video file, such as MP3, WAV, MP4 or \
-        MPEG-TS, and not a playlist";
+    let problem = "it is not a recording that can be read; give a whole audio or video file, such as MP3, WAV, MP4 or \
+        MPEG-TS, and not an empty one or a playlist";
     match String::from_utf8_lossy(&log).lines().any(|line| line.starts_with("Input #0")) {
         true => Ok(()),
         false => Err(Error::new(ErrorKind::NoAudio, source, problem)),

@@ -94,7 +94,8 @@ impl From<earmark_spot::Error> for Error {
 impl From<earmark_audio::Error> for Error {
     fn from(error: earmark_audio::Error) -> Self {
         let is_setup = error.kind() == earmark_audio::ErrorKind::NoFfmpeg;
-        Self::new(if is_setup { ErrorKind::Setup } else { ErrorKind::NotHeard }, error)
+        let may_pass = error.kind() == earmark_audio::ErrorKind::Interrupted;
+        Self::new(if is_setup { ErrorKind::Setup } else { ErrorKind::NotHeard }, error).interrupted(may_pass)
     }
 }
 

@@ -34,12 +34,12 @@ impl Recognition {
         Self { window, parts, shortfall }
     }
 
-    /// With no regard to what language it sounds like.
+    /// For a window that is known to be speech in `language`, whatever it sounds like.
     pub fn in_language(models: &Models, window: Window, language: &Arc<str>) -> Self {
         let (mut shortfall, choice) = (Shortfall::default(), LanguageChoice::Fixed(language.clone()));
         let part =
             Router { models, window: &window, expected: language, is_fixed: true, shortfall: &mut shortfall }
-                .hear(0..window.samples.len(), choice, &[]);
+                .hear_as(0..window.samples.len(), choice, true);
         Self { window, parts: vec![part], shortfall }
     }
 

@@ -155,9 +155,14 @@ impl Router<'_> {
     }
 
     /// `pieces` are those of `samples`, if they were surveyed. Parakeet is only given whole windows.
-    pub fn hear(&mut self, samples: Range<usize>, choice: LanguageChoice, pieces: &[Piece]) -> Part {
+    fn hear(&mut self, samples: Range<usize>, choice: LanguageChoice, pieces: &[Piece]) -> Part {
+        let has_speech = pieces.iter().any(|piece| piece.language(PLAIN) == Some(choice.code()));
+        self.hear_as(samples, choice, has_speech)
+    }
+
+    /// Unless it is told that `samples` have speech, Whisper takes a lone word for its own invention.
+    pub fn hear_as(&mut self, samples: Range<usize>, choice: LanguageChoice, has_speech: bool) -> Part {
         let language = choice.code();
-        let has_speech = pieces.iter().any(|piece| piece.language(PLAIN) == Some(language));
         let state = match self.models.recogniser(language) {
             Ok(Recogniser::Parakeet(model)) => State::Heard(english_block(&model, self.window)),
             Ok(Recogniser::Whisper(model)) => {

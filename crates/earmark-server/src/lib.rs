@@ -25,7 +25,7 @@ use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
 use std::sync::Arc;
 
 use earmark_engine::topics::Classifier;
-use earmark_engine::watch::{Remote, WatchlistEditor};
+use earmark_engine::watch::{RESERVE, Remote, WatchlistEditor};
 use earmark_engine::{Archive, Engine, IndexOptions, Player};
 use tokio_util::sync::CancellationToken;
 
@@ -67,6 +67,8 @@ pub struct Live {
     pub remote: Remote,
     /// What edits its watchlists.
     pub editor: Option<WatchlistEditor>,
+    /// Bytes of the disk that it leaves free. So do uploads.
+    pub reserve: u64,
 }
 
 /// A server that has its address, and has yet to run.
@@ -121,6 +123,7 @@ impl Server {
     /// Serves `archive` until it is stopped.
     pub fn run(self, engine: &Engine, archive: &Archive, live: Option<Live>) -> io::Result<()> {
         let Self { listener, gate, options, stop, .. } = self;
+        archive.remember_searches();
         let mut indexing = IndexOptions::default();
         indexing.stories = Some(options.classifier.clone());
         let router = api::router(Arc::new(App {
@@ -128,7 +131,12 @@ impl Server {
             archive: archive.clone(),
             classifier: options.classifier,
             player: Player::new(archive),
-            inbox: engine.inbox(archive, &indexing, options.largest_upload),
+            inbox: engine.inbox(
+                archive,
+                &indexing,
+                options.largest_upload,
+                live.as_ref().map_or(RESERVE, |live| live.reserve),
+            ),
             live,
             gate,
             crews: Crews::new()?,

@@ -121,7 +121,7 @@ fn print_counts(tally: &Tally, grouping: Grouping, format: Format) -> Result<()>
             Grouping::Day => {
                 count.day.map(|day| format!("{day} {}", count.zones.join(", ")).trim().to_owned())
             }
-            Grouping::Station => count.first.station.clone(),
+            Grouping::Station => count.station.clone(),
             _ => Some(format!("{}  {}", count.first.id, count.first.source)),
         };
         let (mentions, hours) = (format!("{:8}", count.mentions), format!("{:14.2}", count.listened.hours()));

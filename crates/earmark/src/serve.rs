@@ -23,7 +23,8 @@ pub fn run(arguments: Serve, location: &Location) -> Result<Outcome> {
     let plan = arguments.watch.map(|path| Plan::read(path, &aliases, &SpotOptions::default())).transpose()?;
 
     start_log(arguments.log);
-    let editor = plan.as_ref().and_then(Plan::editor);
+    let (editor, reserve) =
+        (plan.as_ref().and_then(Plan::editor), plan.as_ref().map_or(0, |plan| plan.reserve));
     let watch = plan.map(|plan| engine.watch(plan, Some(&archive))).transpose()?;
     let (remote, stop) = (watch.as_ref().map(Watch::remote), server.stopper());
     on_signal(stop.clone())?;
@@ -36,7 +37,7 @@ pub fn run(arguments: Serve, location: &Location) -> Result<Outcome> {
             watch.finish().inspect_err(|_| stop())
         })
     });
-    let served = server.run(&engine, &archive, remote.clone().map(|remote| Live { remote, editor }));
+    let served = server.run(&engine, &archive, remote.clone().map(|remote| Live { remote, editor, reserve }));
     remote.inspect(|remote| remote.stop());
     watching.map_or(Ok(()), |thread| thread.join().expect("the watch has reported its own crash"))?;
     Ok(served.map(|()| Outcome::Done)?)

@@ -33,7 +33,7 @@ pub(crate) struct Index {
 }
 
 pub(crate) struct Segment {
-    name: u64,
+    pub name: u64,
     pub concordance: Arc<Concordance<Pages>>,
     /// For each of its recordings: the place in the listing, unless it has gone or a larger segment has it.
     pub recordings: Vec<Option<usize>>,

@@ -2,6 +2,7 @@
 //! order, so a hit is given out once nothing unread can come before it, and the rest may never be read.
 
 mod by_story;
+mod memory;
 mod order;
 mod plan;
 mod tally;
@@ -22,6 +23,7 @@ use crate::disk::Lock;
 use crate::{Archive, Archived, Error, ErrorKind, Selection, has_topic};
 use by_story::Gathered;
 pub use by_story::{StoryMentions, StorySearch};
+pub(crate) use memory::Memory;
 pub use order::{Cursor, Order};
 use order::{Rank, Ranked};
 use plan::{Lead, Plan, Work};

@@ -8,6 +8,7 @@ use earmark_topics::Story;
 use rayon::prelude::*;
 
 use super::Within;
+use super::memory::Recall;
 use super::whole::WholeReading;
 use crate::index::{Index, Segment};
 use crate::{Archive, Archived, Error};
@@ -44,12 +45,20 @@ pub(super) type Findings = (Vec<(usize, Hit)>, Option<Error>);
 /// Boxed, since there is a place for every recording and few are filled.
 type Stories = Box<Result<Vec<Story>, Error>>;
 
+struct Term {
+    probe: Probe,
+    recall: Recall,
+    /// Its query's place in [`Plan::queries`], and its own in that query.
+    query: usize,
+    place: usize,
+}
+
 pub(super) struct Plan {
     archive: Archive,
     pub index: Arc<Index>,
     pub queries: Vec<Query>,
-    /// The terms of each query in turn, with the place of the query and of the term in it.
-    probes: Vec<(Probe, usize, usize)>,
+    /// The terms of each query in turn.
+    probes: Vec<Term>,
     options: SpotOptions,
     whole: OnceLock<WholeReading>,
     within: Within,
@@ -81,7 +90,11 @@ impl Plan {
                 (0..).zip(it.keywords()).map(move |(term, keyword)| (keyword, query, term))
             })
             .collect();
-        let probe = |&(keyword, query, term)| Ok((Probe::new(keyword, options.clone())?, query, term));
+        let probe = |&(keyword, query, place)| {
+            let (probe, recall) =
+                (Probe::new(keyword, options.clone())?, Recall::new(archive, keyword, options));
+            Ok(Term { probe, recall, query, place })
+        };
         let probes = if terms.len() > MOST_PROBES {
             Vec::new()
         } else {
@@ -136,13 +149,15 @@ impl Plan {
         if self.probes.is_empty() {
             return None;
         }
-        let concordance = &self.index.segments[segment].concordance;
+        let Segment { name, concordance, .. } = &self.index.segments[segment];
+        let places = |Term { probe, recall, .. }: &Term| {
+            recall.places(*name, first..last + 1, |recordings| concordance.places(probe, recordings))
+        };
         for (start, probes) in (0..).step_by(PROBES_AT_ONCE).zip(self.probes.chunks(PROBES_AT_ONCE)) {
-            let found: Vec<_> =
-                probes.par_iter().map(|(probe, ..)| concordance.places(probe, first..last + 1)).collect();
+            let found: Vec<_> = probes.par_iter().map(places).collect();
             for (probe, places) in (start..).zip(found) {
-                for place in
-                    places.ok()?.into_iter().filter(|place| recordings[place.recording as usize].is_some())
+                for &place in
+                    places.ok()?.iter().filter(|place| recordings[place.recording as usize].is_some())
                 {
                     leads[place.recording as usize].push(Lead { place, probe, segment: segment as u16 });
                 }
@@ -160,11 +175,12 @@ impl Plan {
                 .then(b.place.ceiling.total_cmp(&a.place.ceiling))
         });
         leads.dedup_by_key(|lead| (lead.probe, lead.place.identity()));
-        let query_of = |lead: &Lead| self.probes[usize::from(lead.probe)].1;
+        let query_of = |lead: &Lead| self.probes[usize::from(lead.probe)].query;
         let mut work = Vec::new();
         for leads in leads.chunk_by(|a, b| query_of(a) == query_of(b)) {
             let (place, query) = (query_of(&leads[0]), &self.queries[query_of(&leads[0])]);
-            let may_occur = |term| leads.iter().any(|lead| self.probes[usize::from(lead.probe)].2 == term);
+            let may_occur =
+                |term| leads.iter().any(|lead| self.probes[usize::from(lead.probe)].place == term);
             if query.is_one_term() {
                 work.extend(leads.iter().copied().map(Work::Lead));
             } else if query.may_match(&may_occur) {
@@ -222,7 +238,8 @@ impl Plan {
             Work::Whole => return Err(Failure::Index),
             Work::Lead(lead) => {
                 found.extend(
-                    self.follow(recording, lead)?.map(|hit| (self.probes[usize::from(lead.probe)].1, hit)),
+                    self.follow(recording, lead)?
+                        .map(|hit| (self.probes[usize::from(lead.probe)].query, hit)),
                 );
             }
             Work::Query(query, leads) => {
@@ -248,11 +265,11 @@ impl Plan {
     fn follow(&self, recording: usize, lead: &Lead) -> Result<Option<Hit>, Failure> {
         let read =
             |span| self.archive.blocks(&self.index.listing[recording], span)?.collect::<Result<_, _>>();
-        let (concordance, probe) = (
-            &self.index.segments[usize::from(lead.segment)].concordance,
-            &self.probes[usize::from(lead.probe)].0,
-        );
-        concordance.hit_at(probe, &lead.place, |span| read(span).map_err(Failure::Lattice))
+        let Segment { name, concordance, .. } = &self.index.segments[usize::from(lead.segment)];
+        let Term { probe, recall, .. } = &self.probes[usize::from(lead.probe)];
+        recall.hit(*name, &lead.place, || {
+            concordance.hit_at(probe, &lead.place, |span| read(span).map_err(Failure::Lattice))
+        })
     }
 
     fn read_whole(&self, recording: usize) -> Result<Findings, Error> {

@@ -40,7 +40,9 @@ pub struct Count {
     pub day: Option<Date>,
     /// The zones that the day was reckoned in.
     pub zones: Vec<String>,
-    /// The group's first recording. When counting by station, its station is the group's.
+    /// Unless counting by day alone, its station. All of one station's counts spell it alike.
+    pub station: Option<String>,
+    /// The group's first recording.
     pub first: Arc<Archived>,
     /// How many recordings the group has.
     pub recordings: usize,
@@ -181,17 +183,24 @@ impl Tally {
 
     /// For each query in turn, each group in order.
     pub fn counts(&self) -> impl Iterator<Item = Count> {
-        self.queries.iter().flat_map(|query| {
-            self.groups.iter().map(move |(key, group)| Count {
-                query: query.clone(),
-                day: key.1,
-                zones: group.zones.iter().cloned().collect(),
-                first: group.first.clone(),
-                recordings: group.recordings,
-                unread: group.unread,
-                listened: group.listened,
-                mentions: group.mentions.get(query).copied().unwrap_or(0),
-            })
+        let mut spellings = HashMap::new();
+        let mut station_of = move |key: &Key, group: &Group| match self.grouping {
+            Grouping::Day => None,
+            Grouping::Recording => group.first.station.clone(),
+            _ => spellings.entry(key.2.clone()).or_insert_with(|| group.first.station.clone()).clone(),
+        };
+        let groups =
+            self.queries.iter().flat_map(|query| self.groups.iter().map(move |group| (query, group)));
+        groups.map(move |(query, (key, group))| Count {
+            station: station_of(key, group),
+            query: query.clone(),
+            day: key.1,
+            zones: group.zones.iter().cloned().collect(),
+            first: group.first.clone(),
+            recordings: group.recordings,
+            unread: group.unread,
+            listened: group.listened,
+            mentions: group.mentions.get(query).copied().unwrap_or(0),
         })
     }
 }

@@ -63,6 +63,10 @@ fn a_search_gives_the_hits_of_the_spotter() {
                 desk.archive.extend_index().unwrap();
             }
         }
+        if seed % 2 == 1 {
+            desk.archive.remember_searches();
+            TERMS.iter().for_each(|term| drop(search(&desk.archive, term, &SearchOptions::default())));
+        }
         let mut options = SearchOptions::default();
         options.matching.min_score = [0.35, 0.0, 0.05][seed as usize % 3];
         options.matching.forms = [Forms::Plural, Forms::None, Forms::All, Forms::Plural][seed as usize % 4];

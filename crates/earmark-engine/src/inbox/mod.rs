@@ -23,8 +23,7 @@ use parcel::Parcel;
 const MOST_WAITING: usize = 100;
 /// So many uploads that have ended are remembered.
 const MOST_ENDED: usize = 200;
-/// In bytes. Uploads leave this much of the disk free, and look again whenever they have written `LOOK_EVERY`.
-const RESERVE: u64 = 1_000_000_000;
+/// In bytes. An upload looks at the disk's free space whenever it has written this much.
 const LOOK_EVERY: u64 = 16 << 20;
 
 /// How far an upload has got.
@@ -40,7 +39,7 @@ pub enum UploadState {
     Added,
     /// The archive had it already.
     Known,
-    /// Nothing can be heard until a fault is mended. It is kept, and heard at the next start.
+    /// It could not be wholly heard, for a reason that may pass. It is kept, and heard at the next start.
     Postponed,
     /// It could not be heard, and was not kept.
     Failed,
@@ -50,7 +49,7 @@ pub enum UploadState {
 #[derive(Clone, Debug, Serialize, ToSchema)]
 #[non_exhaustive]
 pub struct Upload {
-    /// Its number, until a restart.
+    /// Its number. After a restart it has another.
     pub id: u64,
     /// The file's name.
     pub name: String,
@@ -77,6 +76,7 @@ pub struct Inbox {
     archive: Archive,
     /// In bytes.
     largest: u64,
+    reserve: u64,
     uploads: Uploads,
     last_id: AtomicU64,
     queue: Sender<(u64, Parcel)>,
@@ -91,8 +91,9 @@ pub struct Arrival<'a> {
 }
 
 impl Engine {
-    /// An inbox for files of up to `largest` bytes. It takes up those that an earlier one left unheard.
-    pub fn inbox(&self, archive: &Archive, options: &IndexOptions, largest: u64) -> Inbox {
+    /// An inbox for files of up to `largest` bytes, which leave `reserve` bytes of the disk free. It takes up
+    /// those that an earlier one left unheard.
+    pub fn inbox(&self, archive: &Archive, options: &IndexOptions, largest: u64, reserve: u64) -> Inbox {
         let ((queue, waiting), uploads) = (unbounded(), Uploads::default());
         let clerk = Clerk {
             engine: self.clone(),
@@ -101,7 +102,9 @@ impl Engine {
             uploads: uploads.clone(),
         };
         std::thread::spawn(move || waiting.iter().for_each(|(id, parcel)| clerk.deal_with(id, parcel)));
-        let inbox = Inbox { archive: archive.clone(), largest, uploads, last_id: AtomicU64::new(0), queue };
+        // Ids start from the time, so that none is given again after a restart.
+        let last_id = AtomicU64::new(jiff::Timestamp::now().as_millisecond().cast_unsigned());
+        let inbox = Inbox { archive: archive.clone(), largest, reserve, uploads, last_id, queue };
         Parcel::left_over(archive).into_iter().for_each(|parcel| drop(inbox.enqueue(parcel)));
         inbox
     }
@@ -139,12 +142,12 @@ impl Inbox {
     /// Refuses a file of `size` bytes, of which `more` have yet to be written, if there is no room for it.
     fn admit(&self, size: u64, more: u64) -> Result<(), Error> {
         let refuse = |problem: String| Err(Error::new(ErrorKind::TooLarge, problem));
-        let [largest, reserve] = [self.largest, RESERVE].map(|size| ByteSize(size).display().si());
+        let [largest, reserve] = [self.largest, self.reserve].map(|size| ByteSize(size).display().si());
         match fs4::available_space(self.archive.path()) {
             _ if size > self.largest => {
                 refuse(format!("an upload is at most {largest}; add this with `earmark index`"))
             }
-            Ok(free) if free.saturating_sub(more) < RESERVE => refuse(format!(
+            Ok(free) if free.saturating_sub(more) < self.reserve => refuse(format!(
                 "the archive's disk would have less than {reserve} left; free some space first"
             )),
             _ => Ok(()),
@@ -208,24 +211,25 @@ impl Clerk {
         let show =
             |progress| update(&|upload| (upload.state, upload.progress) = (UploadState::Listening, progress));
         show(0.0);
-        let crashed = |_| (None, vec![Error::new(ErrorKind::NotHeard, CRASHED)]);
+        let crashed = |_| (None, vec![Error::new(ErrorKind::NotHeard, CRASHED).interrupted(true)]);
         let (taken, errors) =
             catch_unwind(AssertUnwindSafe(|| self.index(&parcel, |it| _ = show(it)))).unwrap_or_else(crashed);
         let mut problems: Vec<_> = errors.iter().map(|error| error.without_name(&parcel.source())).collect();
         let state = match &taken {
+            _ if errors.iter().any(|error| error.is_interrupted) => UploadState::Postponed,
             None if errors.iter().any(Error::is_fatal) => UploadState::Postponed,
             None => UploadState::Failed,
             Some(taken) if taken.outcome.is_heard() => UploadState::Added,
             Some(_) => UploadState::Known,
         };
         match &taken {
+            _ if state == UploadState::Postponed => {
+                problems.push("the file is kept, and is heard when earmark next starts".to_owned());
+            }
             Some(taken) => {
                 let kept = "it keeps the station and time that it had; `earmark edit` changes them";
                 problems.extend(taken.has_other_details.then(|| kept.to_owned()));
                 if taken.recording.source == parcel.source() { parcel.settle() } else { parcel.discard() }
-            }
-            None if state == UploadState::Postponed => {
-                problems.push("the file is kept, and is heard when earmark next starts".to_owned());
             }
             None => parcel.discard(),
         }

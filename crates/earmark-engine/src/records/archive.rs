@@ -80,7 +80,7 @@ impl CountRecord {
             query: count.query.to_string(),
             day: count.day,
             timezone: Some(count.zones.join(" ")).filter(|zones| !zones.is_empty()),
-            station: count.first.station.clone().filter(|_| grouping != Grouping::Day),
+            station: count.station.clone(),
             recording: recording.map(|recording| recording.source.to_string()),
             recording_id: recording.map(|recording| recording.id.clone()),
             mentions: count.mentions,

@@ -249,9 +249,10 @@ impl Report {
         if self.stations.is_empty() {
             return String::new();
         }
-        let stations = self.stations.iter().map(|it| {
-            vec![it.first.station.clone().unwrap_or("No station".to_owned()), duration(it.listened)]
-        });
+        let stations = self
+            .stations
+            .iter()
+            .map(|it| vec![it.station.clone().unwrap_or("No station".to_owned()), duration(it.listened)]);
         let gap = |first: Date, last: Date| {
             let days = if first == last {
                 day_name(first)

@@ -13,7 +13,7 @@ use utoipa::ToSchema;
 
 use super::plan::Origin;
 use super::plan_file::{LARGEST_FILE, WatchlistText, list, parse, plan_of, text_of};
-use super::{Plan, lock};
+use super::{Plan, comments, lock};
 use crate::{Error, ErrorKind};
 
 /// A longer list gets a line for each item.
@@ -143,14 +143,16 @@ impl WatchlistEditor {
         let key = if document.contains_key("watchlists") { "watchlists" } else { "watchlist" };
         let mut tables =
             std::mem::take(&mut document[key]).into_array_of_tables().unwrap_or(ArrayOfTables::new());
+        let mut removed = None;
         match (place, new) {
             (Some(place), Some(new)) => {
                 new.write(tables.get_mut(place).expect("it was read from there"), before)
             }
-            (Some(place), None) => drop(tables.remove(place)),
+            (Some(place), None) => removed = Some(tables.remove(place)),
             (None, new) => tables.extend(new.map(WatchlistSettings::table)),
         }
         document[key] = Item::ArrayOfTables(tables);
+        removed.inspect(|table| comments::keep_those_above(table, &mut document));
         let edited = document.to_string();
         if edited.len() as u64 > LARGEST_FILE {
             return Err(Error::new(
@@ -194,6 +196,9 @@ impl WatchlistSettings {
                 _ if before.as_ref().is_some_and(|before| text(&before[place].1) == text(&value)) => {}
                 Some(mut value) => {
                     let old = table.get(key).and_then(Item::as_value);
+                    if let Some((old, new)) = old.and_then(Value::as_array).zip(value.as_array_mut()) {
+                        comments::keep_those_among(old, new);
+                    }
                     *value.decor_mut() = old.map(|old| old.decor().clone()).unwrap_or_default();
                     table[key] = Item::Value(value);
                 }
@@ -285,5 +290,7 @@ mod tests {
         assert!(added.watchlists[1].settings.name == odd && added.recipients.is_empty());
         editor.replace(Some(odd), None, &aliases).unwrap();
         assert_eq!(fs::read_to_string(&path).unwrap(), edited);
+        editor.replace(Some("Weather"), None, &aliases).unwrap();
+        assert!(fs::read_to_string(&path).unwrap().starts_with("# The desk\n\n[[station]]"));
     }
 }

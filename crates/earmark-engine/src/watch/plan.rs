@@ -15,8 +15,8 @@ use earmark_tuner::Address;
 use super::channels::Channel;
 use crate::{Error, ErrorKind, Language, cautions};
 
-/// In bytes.
-const RESERVE: u64 = 1_000_000_000;
+/// Bytes of the disk that recordings leave free, unless a plan says otherwise.
+pub const RESERVE: u64 = 1_000_000_000;
 const LONGEST_NAME: usize = 200;
 
 /// Stations, watchlists and recipients.
@@ -27,7 +27,7 @@ pub struct Plan {
     /// Who is told of faults.
     pub(super) on_call: Vec<String>,
     /// Bytes of the disk that tapes leave free.
-    pub(super) reserve: u64,
+    pub reserve: u64,
     pub(super) metrics: Option<SocketAddr>,
     pub(super) origin: Option<Origin>,
 }

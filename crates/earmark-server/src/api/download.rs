@@ -6,6 +6,8 @@ use earmark_engine::table;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 
+use super::filter::Searched;
+
 pub(super) fn saved_as(name: &str, media_type: &str) -> [(HeaderName, String); 2] {
     let plain = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c), "_");
     let disposition = format!(
@@ -28,10 +30,15 @@ impl Sheet {
         self.0.extend([&table::csv_row(record), "\r\n"]);
     }
 
-    /// CSV has no place to say that recordings were `unread`, so the file's name and a header do.
-    pub fn finish(self, stem: &str, unread: usize) -> Response {
-        let name = if unread > 0 { format!("{stem}-incomplete.csv") } else { format!("{stem}.csv") };
-        (saved_as(&name, "text/csv; charset=utf-8"), [("earmark-unread", unread.to_string())], self.0)
-            .into_response()
+    /// CSV has no place to say what was `searched`, so headers do, and the file's name.
+    pub fn finish(self, stem: &str, searched: &Searched) -> Response {
+        let Searched { hours, cautions, unread, .. } = searched;
+        let name = if unread.is_empty() { format!("{stem}.csv") } else { format!("{stem}-incomplete.csv") };
+        let scope = [
+            ("earmark-hours", hours.to_string()),
+            ("earmark-cautions", cautions.len().to_string()),
+            ("earmark-unread", unread.len().to_string()),
+        ];
+        (saved_as(&name, "text/csv; charset=utf-8"), scope, self.0).into_response()
     }
 }

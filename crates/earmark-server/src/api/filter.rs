@@ -1,8 +1,8 @@
 //! The parameters that choose recordings and hits.
 
-use earmark_engine::archive::{Scope, parse_zone};
+use earmark_engine::archive::{Scope, Search, parse_zone};
 use earmark_engine::cautions::{self, counted};
-use earmark_engine::{Query, SearchOptions, Selection};
+use earmark_engine::{Mention, Query, SearchOptions, Selection};
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
@@ -96,11 +96,18 @@ pub(super) struct Searched {
     /// How many recordings were chosen.
     recordings: usize,
     /// How much of them was listened to.
-    hours: f64,
+    pub hours: f64,
     /// Whatever may keep a mention from being found. Show these, or "no hits" may hide "did not listen".
-    cautions: Vec<String>,
+    pub cautions: Vec<String>,
     /// One message for each recording that could not be read.
     pub unread: Vec<String>,
+}
+
+impl Searched {
+    /// The hits of `search`. Its errors are noted.
+    pub fn sift(&mut self, search: Search) -> impl Iterator<Item = Mention> {
+        search.filter_map(|found| found.map_err(|error| self.unread.push(error.to_string())).ok())
+    }
 }
 
 impl Seeking {

@@ -110,9 +110,7 @@ pub(super) async fn page(
         (options.limit, options.after) =
             (Some(paging.limit()? + 1), filled(&paging.after).map(str::parse).transpose()?);
         let search = app.archive.search(queries, &options)?;
-        let mut found = search
-            .filter_map(|found| found.map_err(|error| searched.unread.push(error.to_string())).ok())
-            .collect();
+        let mut found = searched.sift(search).collect();
         let next = paging.cut(&mut found, |mention| mention.cursor.to_string())?;
         let hits =
             found.iter().map(|mention| Hit::new(mention, options.selection.timezone.as_ref())).collect();
@@ -123,7 +121,7 @@ pub(super) async fn page(
 
 /// Export every hit as CSV
 ///
-/// The header `Earmark-Unread` counts the recordings that could not be read.
+/// The headers `Earmark-Hours`, `Earmark-Cautions` and `Earmark-Unread` sum up what `searched` would say.
 #[utoipa::path(get, path = "/api/search.csv", operation_id = "export_search", tag = "Searching",
     params(Seeking, Choosing, Ordering), responses((status = OK, description = "Up to 200,000 hits", body = String, content_type = "text/csv")))]
 pub(super) async fn export(
@@ -135,17 +133,17 @@ pub(super) async fn export(
     app.run(&app.crews.thorough, move |app, abandoned| {
         let mut prepared = seeking.prepare(app, &choosing, abandoned)?;
         ordering.apply(&mut prepared);
-        let (Prepared { queries, options, .. }, mut sheet, mut unread) =
-            (prepared, Sheet::of::<HitRecord>(), 0);
+        let (Prepared { queries, options, mut searched, .. }, mut sheet) =
+            (prepared, Sheet::of::<HitRecord>());
         let search = app.archive.search(queries, &options)?;
-        for (place, mention) in search.filter_map(|found| found.map_err(|_| unread += 1).ok()).enumerate() {
+        for (place, mention) in searched.sift(search).enumerate() {
             if place == MOST_EXPORTED {
                 return Err(Code::BadRequest
                     .because("there are over 200,000 hits; choose fewer days, or use `earmark search`"));
             }
             sheet.push(&HitRecord::of_mention(&mention, options.selection.timezone.as_ref()));
         }
-        Ok(sheet.finish("mentions", unread))
+        Ok(sheet.finish("mentions", &searched))
     })
     .await
 }

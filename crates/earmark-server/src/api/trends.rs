@@ -67,6 +67,9 @@ async fn count(
                 .because("there are over 200,000 counts; choose fewer days, stations or terms"));
         }
         let outages = &scope.outages[scope.outages.len().saturating_sub(MOST_OUTAGES)..];
+        if outages.len() < scope.outages.len() {
+            searched.cautions.push("only the latest 10,000 outages are listed; choose fewer days".to_owned());
+        }
         Ok(Trends { counts, outages: outages.iter().map(OutageRecord::new).collect(), searched })
     })
     .await
@@ -97,6 +100,6 @@ pub(super) async fn export(
     Ok(tokio::task::block_in_place(|| {
         let mut sheet = Sheet::of::<CountRecord>();
         counts.iter().for_each(|count| sheet.push(count));
-        sheet.finish("counts", searched.unread.len())
+        sheet.finish("counts", &searched)
     }))
 }

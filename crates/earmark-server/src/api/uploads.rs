@@ -2,7 +2,7 @@
 
 use axum::Json;
 use axum::body::{Body, HttpBody};
-use axum::http::StatusCode;
+use axum::http::{HeaderMap, StatusCode, header};
 use earmark_engine::archive::{Labels, parse_zone};
 use earmark_engine::inbox::Upload;
 use futures_util::StreamExt;
@@ -40,8 +40,12 @@ pub(super) struct Labelling {
 pub(super) async fn add(
     app: Shared,
     Query(labelling): Query<Labelling>,
+    headers: HeaderMap,
     body: Body,
 ) -> Reply<(StatusCode, Json<Upload>)> {
+    if headers.get(header::CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/")) {
+        return Err(Code::BadRequest.because("send the file itself, not a form: `curl --data-binary @FILE`"));
+    }
     let (_place, mut labels) = (app.crews.receiving.take()?, Labels::default());
     labels.station = filled(&labelling.station).map(str::to_owned);
     labels.time = filled(&labelling.time).map(str::parse).transpose()?;

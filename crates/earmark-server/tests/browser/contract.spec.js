@@ -6,7 +6,6 @@ test("schemathesis finds no server error, and no answer that the OpenAPI documen
   newsroom,
 }) => {
   test.setTimeout(600_000);
-  newsroom.run("remove", "--station", "World Service");
   // A named pipe that nothing writes to stands for a station.
   spawnSync("mkfifo", [newsroom.path("radio")]);
   writeFileSync(newsroom.path("desk.toml"), '[[station]]\nname = "Pipe"\nurl = "radio"\nlanguage = "en"\n');

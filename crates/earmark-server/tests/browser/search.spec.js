@@ -20,6 +20,7 @@ test("a name is found, played and marked by keyboard alone", async ({ page, news
   await expect(hits.nth(1).getByRole("button", { name: /^Play/ })).toHaveAttribute("aria-pressed", "true");
   await page.keyboard.press("w");
   await expect(hits.nth(1)).toHaveClass(/wrong/);
+  await expect(page.getByText("1 hit, and 1 marked wrong, from")).toBeVisible();
   await page.reload();
   await expect(hits.nth(1).getByRole("button", { name: "Wrong" })).toHaveAttribute("aria-pressed", "true");
   await page.getByRole("link", { name: "Count" }).click();

@@ -53,7 +53,7 @@ export function onRestyle(element, signal, draw) {
 export function onKeys(signal, actions) {
   /** @param {KeyboardEvent} event */
   const press = (event) => {
-    const taken = `input, select, textarea, dialog${event.key === " " ? ", button, summary" : ""}`;
+    const taken = `input, select, textarea, dialog${event.key === " " ? ", button:not(.entry), summary" : ""}`;
     const isTaken = event.target instanceof Element && event.target.closest(taken);
     if (isTaken || event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(actions, event.key)) return;
     event.preventDefault();

@@ -2,6 +2,7 @@
 /** @import { Hit, Mark, Session } from "./types.js" */
 import { recordingPath, send, url } from "./api.js";
 import { h } from "./dom.js";
+import { counted } from "./format.js";
 import { action } from "./widgets.js";
 
 /** @param {Pick<Hit, "before" | "heard" | "after" | "language">} hit */
@@ -41,4 +42,10 @@ export function marks(hit, row, session, onChange = () => {}) {
     { class: "marks" },
     session.access === "full" ? buttons : hit.mark && h("span", { class: "tag" }, `Marked ${hit.mark}`),
   );
+}
+
+/** How many of `hits` count, and how many are marked wrong. @param {Hit[]} hits */
+export function tally(hits) {
+  const wrong = hits.filter((hit) => hit.mark === "wrong").length;
+  return counted(hits.length - wrong, "hit") + (wrong ? `, and ${wrong} marked wrong,` : "");
 }

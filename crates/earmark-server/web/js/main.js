@@ -54,6 +54,9 @@ async function show() {
     tab.ariaCurrent = tab.getAttribute("href") === `#/${name || "search"}` ? "page" : null;
   }
   onKeys(signal, { "/": () => /** @type {HTMLInputElement | null} */ (document.getElementById("q"))?.select() });
+  // The box may have the focus already.
+  root.onkeydown = (event) =>
+    !(event.key === "/" && event.target instanceof HTMLInputElement && event.target.id === "q" && !event.target.value);
   const view = name === "recordings" && id ? recording : VIEWS.get(name || "search");
   if (view) view({ root, id: decodeURIComponent(id), params, session, signal });
   else fill(root, empty("There is no such view", "Check that the link is whole, or choose a view above."));

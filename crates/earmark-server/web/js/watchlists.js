@@ -19,9 +19,12 @@ const BLANK = {
   revision: null,
 };
 
+/** What is equal for spellings of one name. @param {string} name */
+const folded = (name) => name.trim().normalize("NFKC").toLowerCase();
+
 /** @param {string} legend @param {string} name @param {string[]} all @param {string[]} chosen */
 function ticks(legend, name, all, chosen) {
-  const isChosen = (/** @type {string} */ value) => chosen.some((it) => it.toLowerCase() === value.toLowerCase());
+  const isChosen = (/** @type {string} */ value) => chosen.some((it) => folded(it) === folded(value));
   return h(
     "fieldset",
     {},
@@ -146,7 +149,7 @@ export function watchlists(place, visit) {
       );
     });
     return [
-      all.cautions.map(caution),
+      all.cautions.map((text) => caution(text)),
       rows.length
         ? h("ul", { class: "list" }, rows)
         : h("p", { class: "faint" }, "There are none, so no term raises an alert."),

@@ -7,22 +7,37 @@ import { counted, sentence } from "./format.js";
 /** @param {unknown} error */
 const isAbort = (error) => error instanceof DOMException && error.name === "AbortError";
 
+/** A message, with what is in backticks as code. @param {string} text */
+const worded = (text) =>
+  h(
+    "span",
+    {},
+    sentence(text)
+      .split("`")
+      .map((piece, place) => (place % 2 ? h("code", {}, piece) : piece)),
+  );
+
 /** @param {unknown} error @param {Child} [action] */
 export const problem = (error, action) =>
   h(
     "p",
     { class: "problem row spread", role: "alert" },
-    sentence(error instanceof Error ? error.message : String(error)),
+    worded(error instanceof Error ? error.message : String(error)),
     action,
   );
 
-/** @param {string} text */
-export const caution = (text) => h("p", { class: "caution" }, sentence(text));
+/** @param {string[]} texts */
+export const caution = (...texts) =>
+  h(
+    "div",
+    { class: "caution" },
+    texts.map((text) => h("p", {}, worded(text))),
+  );
 
 /** What a search cannot vouch for. @param {Searched} searched */
 export function cautions({ cautions, unread }) {
   const more = unread.length > 3 ? [`and ${counted(unread.length - 3, "more recording")} could not be read`] : [];
-  return [[...unread.slice(0, 3), ...more].map((text) => problem(text)), cautions.map(caution)];
+  return [[...unread.slice(0, 3), ...more].map((text) => problem(text)), cautions.length > 0 && caution(...cautions)];
 }
 
 /** @param {string} title @param {Child[]} advice what to do next */

@@ -72,3 +72,9 @@ fn a_model_that_lacks_the_language_is_refused() {
     desk.run("spot ja.opus -k 京都 --detector nvidia/parakeet-ctc-0.6b")
         .assert_fails_with("name the language with --language");
 }
+
+#[test]
+fn whisper_hears_a_spoken_example_of_one_english_word() {
+    let run = Desk::new().run("enrol country news.opus@13.9-14.4 --language en --model openai/whisper-base");
+    assert!(run.code == 0 && run.out.to_lowercase().contains("ukrain"), "{run:?}");
+}

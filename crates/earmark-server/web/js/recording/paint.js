@@ -8,6 +8,8 @@ import { clock } from "../format.js";
 const TICKS = [0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 86_400];
 /** A window lasts 30 s and the next starts 10 s later, so each is drawn over its middle third. */
 const STEP = 10;
+/** A topic with no higher score is not shown. */
+export const LEAST_TOPIC = 0.15;
 
 /** @type {string[]} */
 const topics = [];
@@ -100,7 +102,7 @@ export class Painter {
       const span = { start: start && start + STEP, end: end < length - STEP ? start + 2 * STEP : length };
       this.box(span, [top, height], colour("card"));
       let floor = top + height;
-      for (const { topic, score } of topics) {
+      for (const { topic, score } of topics.filter((it) => it.score > LEAST_TOPIC)) {
         floor -= score * height;
         this.box(span, [floor, score * height], topicColour(topic), 0.65);
       }

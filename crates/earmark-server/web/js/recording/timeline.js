@@ -5,7 +5,7 @@ import { get } from "../api.js";
 import { colour, fill, h, onRestyle } from "../dom.js";
 import { clock, label } from "../format.js";
 import { keyed, problem } from "../widgets.js";
-import { Painter, topicColour } from "./paint.js";
+import { LEAST_TOPIC, Painter, topicColour } from "./paint.js";
 
 /** The detail's lanes. They add up to its height in views.css. */
 const LANES = /** @type {const} */ ({
@@ -137,7 +137,7 @@ export function timeline(deck) {
   const drawLegend = () => {
     const classes = new Set(deck.recording.segments?.map((it) => it.class));
     const topics = new Set(
-      windows().flatMap((it) => it.topics.filter(({ score }) => score > 0.15).map(({ topic }) => topic)),
+      windows().flatMap((it) => it.topics.filter(({ score }) => score > LEAST_TOPIC).map(({ topic }) => topic)),
     );
     fill(
       legend,
@@ -145,6 +145,8 @@ export function timeline(deck) {
       deck.recording.gaps.length > 0 && keyed("color-mix(in srgb, var(--bad) 25%, transparent)", "Not listened to"),
       classes.size > 0 && h("strong", {}, "Sound"),
       [...classes].map((name) => keyed(`var(--${name})`, label(name))),
+      deck.recording.segments?.some((it) => it.repeat) &&
+        keyed("color-mix(in srgb, var(--speech) 40%, transparent)", "Aired before"),
       topics.size > 0 && h("strong", {}, "Topics"),
       [...topics].map((topic) => keyed(topicColour(topic), label(topic))),
     );

@@ -24,7 +24,7 @@ function stationTable({ stations, problems }) {
     tableRow(
       [h("a", { href: link("recordings", { station: name }) }, name), title && h("p", { class: "faint" }, title)],
       h("span", { class: `state ${state === "on_air" ? "good" : state === "connecting" ? "" : "bad"}` }, label(state)),
-      length(delay),
+      ["connecting", "lost_connection", "stopped"].includes(state) ? "–" : length(delay),
     ),
   );
   return [problems.map((text) => problem(text)), table(["Station", "State", "Delay"], h("tbody", {}, rows))];

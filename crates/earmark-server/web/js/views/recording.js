@@ -1,10 +1,10 @@
 // One recording: its timeline, words, hits and stories.
-/** @import { Hit, HitPage, Recording, Visit } from "../types.js" */
+/** @import { Hit, HitPage, Recording, Summary, Visit } from "../types.js" */
 import { get, link, recordingPath, url } from "../api.js";
 import { every, fill, h, onKeys } from "../dom.js";
 import { only } from "../filters.js";
-import { aired, clock, counted, fileName, label, length } from "../format.js";
-import { marks, score, words } from "../hits.js";
+import { aired, clock, fileName, label, length } from "../format.js";
+import { marks, score, tally, words } from "../hits.js";
 import { selectionBar, transport } from "../recording/controls.js";
 import { Deck } from "../recording/deck.js";
 import { topicColour } from "../recording/paint.js";
@@ -19,6 +19,10 @@ const LEAD = 1;
 /** @param {Deck} deck @param {Visit} visit @param {() => void} onSearch */
 function hitPanel(deck, { id, params, session, signal }, onSearch) {
   const results = h("div", { class: "stack" });
+  const status = h("p", { class: "faint", role: "status" });
+  let isPart = false;
+  const recount = () => fill(status, `${tally(deck.hits)} ${isPart ? "before the list was cut" : "in all"}`);
+  deck.on(["content"], recount);
   /** @param {Hit} hit */
   const row = (hit) => {
     const item = h("li", { class: "found" });
@@ -49,10 +53,11 @@ function hitPanel(deck, { id, params, session, signal }, onSearch) {
         deck.tell("content");
       }
       if (!page) return null;
-      const count = page.next ? `The first ${counted(MOST_HITS, "hit")}` : counted(page.hits.length, "hit");
+      isPart = !!page.next;
+      recount();
       return [
         cautions(page.searched),
-        h("p", { class: "faint", role: "status" }, count),
+        status,
         h("ol", { class: "list pane", "aria-label": "Hits" }, page.hits.map(row)),
       ];
     });
@@ -126,7 +131,12 @@ export function recording(visit) {
   setTitle("Recording");
   fill(root, content);
   load(content, async () => {
-    const it = await describe();
+    const [it, { topics }] = await Promise.all([
+      describe(),
+      /** @type {Promise<Summary>} */ (get(url("archive"), signal)),
+    ]);
+    // So that a topic has the same colour in every recording.
+    topics.forEach(topicColour);
     const deck = new Deck(it, signal);
     const [time, from, to] = ["t", "from", "to"].map((name) => Number(params.get(name)) || 0);
     deck.seek(time || from);

@@ -14,7 +14,7 @@ const row = (it) =>
       it.problem && h("p", { class: "faint bad" }, sentence(it.problem)),
     ],
     it.station,
-    aired(it),
+    h("time", {}, aired(it)),
     clock(it.duration),
     it.languages,
   );

@@ -4,7 +4,7 @@ import { get, link, recordingPath, url } from "../api.js";
 import { fill, h, onKeys } from "../dom.js";
 import { choice, filterForm, only, SEEKING } from "../filters.js";
 import { aired, clock, counted, fileName, length } from "../format.js";
-import { marks, score, words } from "../hits.js";
+import { marks, score, tally, words } from "../hits.js";
 import { playButtons } from "../listening.js";
 import { cautions, empty, exporter, load, pager, setTitle } from "../widgets.js";
 
@@ -77,6 +77,7 @@ export function search(visit) {
   setTitle(query || "Search");
   fill(root, h("h1", { class: "unseen" }, "Search"), form, results);
   bindKeys(list, signal);
+  let recount = () => {};
 
   /** @param {Hit} hit */
   const row = (hit) => {
@@ -99,7 +100,7 @@ export function search(visit) {
           hit.repeat && h("span", { class: "tag" }, "Aired before"),
         ),
       ),
-      marks(hit, item, session),
+      marks(hit, item, session, () => recount()),
     );
   };
   /** @param {string} [after] @returns {Promise<HitPage>} */
@@ -129,6 +130,9 @@ export function search(visit) {
       if (searched.unread.length) fill(notes, cautions(searched));
       return [hits.map(row), next];
     });
+    const status = h("p", { class: "faint", role: "status" });
+    recount = () => fill(status, `${next ? "Hits" : tally(hits)} from ${scope}`);
+    recount();
     const keys = [
       ["j", "k", " move"],
       ["p", " play"],
@@ -140,7 +144,7 @@ export function search(visit) {
       h(
         "div",
         { class: "row spread" },
-        h("p", { class: "faint", role: "status" }, `${next ? "Hits" : counted(hits.length, "hit")} from ${scope}`),
+        status,
         h(
           "div",
           { class: "row" },

@@ -100,7 +100,7 @@ function totals(counts, params) {
     return tableRow(
       query,
       stationOf(group[0]),
-      h("a", { href }, number(mentions)),
+      station ? h("a", { href }, number(mentions)) : number(mentions),
       length(3600 * hours),
       hours ? number(mentions / hours, 2) : "–",
     );

@@ -37,6 +37,7 @@ fn it_gives_the_hits_of_the_command_and_keeps_marks() {
     assert_eq!(desk.run("search the").out.lines().count(), hits.len() - 1);
     assert_eq!(mark(json!("right")), hits.len());
 
+    assert_eq!(served.get("search.csv?q=the&station=Other").headers["earmark-hours"], "0");
     let nowhere = served.get("search?q=the&station=Other").json();
     assert!(
         nowhere["searched"]["recordings"] == 0 && nowhere["searched"]["cautions"] != json!([]),

@@ -64,6 +64,9 @@ fn what_is_not_a_whole_recording_is_refused_and_leaves_nothing() {
     for (name, text) in playlists {
         served.upload(&format!("name={name}"), text).assert_refused(400, "not a recording");
     }
+    let form =
+        served.request(Method::POST, "uploads?name=a.mp3").header("content-type", "multipart/form-data");
+    Answer::to(form).assert_refused(400, "not a form");
     served.upload("name=../a.mp3", "").assert_refused(400, "no folder");
     served.upload("name=a.mp3&time=soon", "").assert_refused(400, "soon");
     served.upload("name=a.wav", vec![0; 1_000_001]).assert_refused(413, "at most 1.0 MB");
@@ -80,4 +83,16 @@ fn what_is_not_a_whole_recording_is_refused_and_leaves_nothing() {
     until(&|| "the upload to start".to_owned(), || kept(&desk) == 1);
     drop(broken);
     until(&|| "its folder to go".to_owned(), || kept(&desk) == 0);
+}
+
+#[test]
+fn an_upload_that_lacked_a_model_is_heard_at_the_next_start() {
+    let desk = Desk::new();
+    std::fs::create_dir(desk.path("no-model")).unwrap();
+    let served = Served::start(&desk, "--detector no-model");
+    served.upload("name=news.opus", desk.read("news.opus"));
+    assert_eq!(served.outcome()["state"], "postponed");
+    assert!(served.get("search?q=weather").text().contains("not yet heard: 1 upload"));
+    drop(served);
+    assert_eq!(Served::start(&desk, "").outcome()["state"], "added");
 }
