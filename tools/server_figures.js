@@ -1,17 +1,16 @@
-// Usage: node tools/server_figures.js ADDRESS TERMS screen|load [SECONDS]
+// Usage: node tools/server_figures.js ADDRESS TERMS screen|load [CONNECTIONS]
 //        node tools/server_figures.js ADDRESS ID open
 //
 // Times a running `earmark serve`. TERMS is a keyword file of plain terms.
 // `screen` types every fifth term in Chromium, and times from Enter until its hits are painted.
-// `load` asks for each term in turn from 8 connections: once, and then again and again for SECONDS.
+// `load` asks for each term in turn from 8 connections, or so many: once, and then again and again for 10 s.
 // `open` times from a recording's link until its words and waveforms are painted, and from Play until it sounds.
 import { readFileSync } from "node:fs";
 import { Agent, get } from "node:http";
 import { chromium } from "@playwright/test";
 import config from "../crates/earmark-server/tests/browser/playwright.config.js";
 
-const CONNECTIONS = 8;
-const [address, subject, job, seconds = "20"] = process.argv.slice(2);
+const [address, subject, job, connections = "8"] = process.argv.slice(2);
 const terms = () => readFileSync(subject, "utf8").trim().split("\n");
 
 /** @param {string} what @param {number[]} times in milliseconds */
@@ -42,23 +41,32 @@ async function load(what, goesOn) {
       times.push(performance.now() - sent);
     }
   };
-  await Promise.all(Array.from({ length: CONNECTIONS }, ask));
+  await Promise.all(Array.from({ length: Number(connections) }, ask));
   report(`${what}, ${((1000 * count) / (performance.now() - began)).toFixed(0)} a second, ${errors} errors`, times);
 }
 
-/** @param {import("@playwright/test").Page} page @param {() => Promise<unknown>} act @param {string} isDone an expression */
+/**
+ * By the page's own clock, from the last key or else from its start, until a frame in which `isDone` is painted.
+ * @param {import("@playwright/test").Page} page @param {() => Promise<unknown>} act @param {string} isDone an expression
+ * @returns {Promise<number>}
+ */
 async function timed(page, act, isDone) {
-  const began = performance.now();
+  await page.evaluate("onkeydown = (event) => { globalThis.began = event.timeStamp }");
   await act();
-  await page.waitForFunction(isDone);
-  await page.evaluate("new Promise(requestAnimationFrame)");
-  return performance.now() - began;
+  return page.evaluate(`(async () => {
+    for (let frames = 0; !(${isDone}); frames++) {
+      if (frames > 1000) throw new Error("it never came");
+      await new Promise(requestAnimationFrame);
+    }
+    await new Promise(requestAnimationFrame);
+    return performance.now() - (globalThis.began ?? 0);
+  })()`);
 }
 
 if (job === "load") {
   const { length } = terms();
   await load("Each term once", (count) => count < length);
-  if (Number(seconds)) await load("Again", (_, elapsed) => elapsed < 1000 * Number(seconds));
+  await load("Again", (_, elapsed) => elapsed < 10_000);
 } else {
   const browser = await chromium.launch(config.use?.launchOptions);
   const [times, sounds] = /** @type {number[][]} */ ([[], []]);
@@ -78,7 +86,7 @@ if (job === "load") {
       times.push(
         await timed(
           page,
-          () => page.goto(`${address}#/recordings/${subject}?t=${(duration * (tenth + 0.5)) / 10}`),
+          () => page.goto(`${address}#/recordings/${subject}?t=${(duration * tenth) / 10 + 60}`),
           isShown,
         ),
       );

@@ -2,9 +2,10 @@
 
 use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use earmark_archive::{Archive, Archived, Draft, Heard, Labels, Outcome, Taken};
-use earmark_audio::{Length, Source};
+use earmark_audio::Source;
 use earmark_lattice::Block;
 use earmark_topics::Classifier;
 
@@ -12,8 +13,10 @@ use crate::listening::Listening;
 use crate::reading::Job;
 use crate::{Engine, Error, ErrorKind, Event, Input, Recording};
 
-/// The search index is extended after this much audio. Until then a search reads its lattices whole.
-const MOST_UNINDEXED: Length = Length::from_millis(2 * 3600 * 1000);
+/// A search reads whole whatever the index lacks, so that is extended often: after this many times as long
+/// as it last took, or else after the longest wait.
+const PATIENCE: u32 = 50;
+const LONGEST_WAIT: Duration = Duration::from_secs(60);
 
 /// How to index. Start from [`Default`] and set the fields that matter.
 #[derive(Clone)]
@@ -48,7 +51,8 @@ pub struct Indexing {
     fault: Option<Error>,
     is_open: bool,
     ready: VecDeque<Result<Event<Taken>, Error>>,
-    unindexed: Length,
+    /// When the search index is next extended.
+    due: Instant,
     progress: Progress,
 }
 
@@ -108,7 +112,7 @@ impl Engine {
             fault: None,
             is_open: false,
             ready: VecDeque::new(),
-            unindexed: Length::ZERO,
+            due: Instant::now() + Duration::from_secs(1),
             progress,
         })
     }
@@ -179,13 +183,11 @@ impl Indexing {
                 let is_download = matches!(recording.source, Source::Url(_));
                 let is_interrupted = fault.as_ref().is_some_and(|fault| fault.is_interrupted || is_download);
                 let problem = fault.map(|fault| fault.without_name(&recording.source));
-                let taken = draft.commit(
+                draft.commit(
                     media,
                     Heard { track, problem, is_interrupted, is_redo: self.options.redo },
                     &details,
-                )?;
-                self.unindexed += taken.recording.length;
-                taken
+                )?
             }
         };
         let has_details = taken.outcome != Outcome::Added
@@ -197,11 +199,13 @@ impl Indexing {
             )
         });
         let undivided = self.divide(&taken.recording);
+        let is_due = taken.outcome.is_heard() && Instant::now() >= self.due;
         self.ready.push_back(Ok(Event::Found(recording.clone(), taken)));
         self.ready.extend(misfit.into_iter().chain(undivided?).map(Err));
-        if self.unindexed > MOST_UNINDEXED {
-            self.unindexed = Length::ZERO;
+        if is_due {
+            let began = Instant::now();
             self.archive.extend_index()?;
+            self.due = Instant::now() + LONGEST_WAIT.min(PATIENCE * began.elapsed());
         }
         Ok(())
     }
