@@ -1,6 +1,7 @@
 .PHONY: demo test test-rust test-page lint ffmpeg
 
-export PATH := $(CURDIR)/.venv/bin:$(PATH)
+# Debian puts nats-server under sbin.
+export PATH := $(CURDIR)/.venv/bin:$(PATH):/usr/sbin
 
 demo: ffmpeg
 	cargo run --release --locked --bin earmark -- spot demo/bulletin.opus -f demo/keywords.txt
@@ -8,7 +9,7 @@ demo: ffmpeg
 test: test-rust test-page
 
 test-rust: ffmpeg
-	@if [ "$$(uname)" = Linux ]; then for tool in icecast2 faketime openssl; do tools/install.sh $$tool $$tool || exit; done; fi
+	@if [ "$$(uname)" = Linux ]; then for tool in icecast2 nats-server faketime openssl; do tools/install.sh $$tool $$tool || exit; done; fi
 	cargo test --workspace --locked
 
 # CHROMIUM may name a browser that is not on the PATH.

@@ -161,7 +161,8 @@ impl Shelf {
 
 /// `value` with a checksum and its `format` in front.
 pub(crate) fn seal(format: u8, value: &impl Serialize) -> Vec<u8> {
-    let body = postcard::to_extend(value, vec![format]).expect("it is plain data");
+    let mut body = vec![format];
+    postcard::to_extend(value, &mut body).expect("it is plain data");
     [&crc32fast::hash(&body).to_le_bytes()[..], &body].concat()
 }
 

@@ -187,8 +187,7 @@ impl Draft {
                     and index that, or remove the old one first";
                 return Err(refuse(problem).into());
             }
-            let file = Some(file)
-                .filter(|_| earlier.as_ref().is_none_or(|earlier| label.improves_on(earlier, &archive)));
+            let file = earlier.as_ref().is_none_or(|earlier| label.improves_on(earlier, &archive)).then_some(file);
             let outcome =
                 file.is_some().then_some(if earlier.is_some() { Outcome::Redone } else { Outcome::Added });
             if let Some(file) = file {

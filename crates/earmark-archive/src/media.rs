@@ -38,6 +38,11 @@ impl Media {
         self.content.as_ref().map(|content| &*content.sha256)
     }
 
+    /// The size of a file, in bytes.
+    pub fn size(&self) -> Option<u64> {
+        self.content.as_ref().map(|content| content.size)
+    }
+
     /// Reads the whole of `source`, if it is an ordinary file.
     pub fn examine(source: &Source) -> Result<Self, Error> {
         Self::examine_with(source, |_, _| Ok(None))

@@ -57,6 +57,11 @@ impl Archive {
         self.beside(recording, Shelf::SOUNDS)
     }
 
+    /// The fingerprint of `recording`, unless that has been lost.
+    pub fn fingerprint(&self, recording: &Archived) -> Option<Fingerprint> {
+        Some(self.sound(recording)?.1)
+    }
+
     /// The waveform of `recording`, unless that has been lost.
     pub fn waveform(&self, recording: &Archived) -> Option<Waveform> {
         self.beside(recording, Shelf::WAVEFORMS)
@@ -93,7 +98,7 @@ impl Archive {
         let others: Vec<_> =
             others.iter().rev().filter(|other| are_others(other)).take_while(has_room).collect();
         let shared_with =
-            |other: &&Archived| self.sound(other).map_or(Vec::new(), |(_, print)| ours.shared_with(&print));
+            |other: &&Archived| self.fingerprint(other).map_or(Vec::new(), |print| ours.shared_with(&print));
         for (other, shared) in others.iter().zip(others.par_iter().map(shared_with).collect::<Vec<_>>()) {
             for [here, there] in shared {
                 let moment = |aired: &Aired, span: Span| {

@@ -16,8 +16,8 @@ const PER_MILLI: u64 = SAMPLE_RATE as u64 / 1000;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Time(u64);
 
-/// A stretch of time with no position.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// A stretch of time with no position. Serialises as samples.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Length(u64);
 
 /// The time from `start` up to, but not including, `end`.

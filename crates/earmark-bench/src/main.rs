@@ -1,6 +1,8 @@
-//! Grows large synthetic archives from real lattices, and times searches of them.
+//! Grows large synthetic archives from real lattices, and times searching them and adding to them.
 
 mod grow;
+mod intake;
+mod synthetic;
 mod timing;
 mod vary;
 
@@ -11,6 +13,8 @@ use clap::Parser;
 enum Command {
     /// Make a large synthetic archive by varying the lattices of real ones
     Grow(grow::Arguments),
+    /// Time how fast `index --queue` takes in results, with no listening
+    Intake(intake::Arguments),
     /// Time one search for each term: the best 100 hits
     Search(timing::Arguments),
 }
@@ -18,6 +22,7 @@ enum Command {
 fn main() -> anyhow::Result<()> {
     match Command::parse() {
         Command::Grow(arguments) => grow::run(&arguments),
+        Command::Intake(arguments) => intake::run(&arguments),
         Command::Search(arguments) => timing::run(&arguments),
     }
 }

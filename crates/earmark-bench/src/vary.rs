@@ -84,7 +84,7 @@ impl Varier {
                 let mut name = self.name(NAMES.powf(rng.f64()) as u64).into_bytes();
                 if rng.f32() < MISSPELT_SHARE {
                     let (at, letter) = (rng.usize(..name.len()), b"aeiouaeiouhklmnrstz"[rng.usize(..19)]);
-                    name.splice(at..at + rng.usize(..2), Some(letter).filter(|_| rng.u8(..4) > 0));
+                    name.splice(at..at + rng.usize(..2), (rng.u8(..4) > 0).then_some(letter));
                 }
                 String::from_utf8(name).ok()
             }

@@ -93,12 +93,11 @@ impl Cues {
     }
 }
 
+/// The code of a language, and words in it.
+type Line = (Arc<str>, Vec<Word>);
+
 /// The words of `recording` that start in `span`, in a line for each subtitle. A line has its language.
-pub fn lines_in(
-    archive: &Archive,
-    recording: &Archived,
-    span: Span,
-) -> Result<Vec<(Arc<str>, Vec<Word>)>, Error> {
+pub fn lines_in(archive: &Archive, recording: &Archived, span: Span) -> Result<Vec<Line>, Error> {
     let blocks: Vec<_> = archive.blocks(recording, span.widened(MARGIN))?.collect::<Result<_, _>>()?;
     let (mut reader, mut cues, mut lines) =
         (Transcriber::default(), Cues::default(), Vec::<(_, Vec<_>)>::new());

@@ -89,12 +89,20 @@ impl Engine {
     /// A model's first use downloads it; later ones need no network.
     pub fn load(options: &EngineOptions) -> Result<Self, Error> {
         let engine = Self::new(options);
-        let models = &engine.workers()?.models;
+        engine.load_first().map(|()| engine)
+    }
+
+    pub(crate) fn load_first(&self) -> Result<(), Error> {
+        let models = &self.workers()?.models;
         match models.fixed_language() {
             Some(language) => models.recogniser(language)?,
             None => models.detector().and_then(|_| models.recogniser(ENGLISH))?,
         };
-        Ok(engine)
+        Ok(())
+    }
+
+    pub(crate) fn options(&self) -> &EngineOptions {
+        &self.options
     }
 
     pub(crate) fn workers(&self) -> Result<&Workers, Error> {

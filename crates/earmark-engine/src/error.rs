@@ -1,12 +1,13 @@
 use std::fmt;
 
 use earmark_audio::Source;
+use serde::{Deserialize, Serialize};
 
 /// What is said when a thread has died.
 pub(crate) const CRASHED: &str = "listening stopped on a bug in earmark; please report it";
 
 /// What went wrong. The message names the file, term or model at fault, and the fix.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Error {
     kind: ErrorKind,
     message: String,
@@ -15,7 +16,7 @@ pub struct Error {
 }
 
 /// The coarse cause of an [`Error`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// Nothing can be heard until this is fixed: ffmpeg, the model or an option is missing or unusable.
@@ -60,6 +61,20 @@ impl Error {
     /// The message without the name of `source`, to be kept with a file that may be moved.
     pub(crate) fn without_name(&self, source: &Source) -> String {
         self.message.replacen(&format!("{source}: "), "", 1)
+    }
+
+    pub(crate) fn unnamed(self, source: &Source) -> Self {
+        Self { message: self.without_name(source), ..self }
+    }
+
+    pub(crate) fn named(self, source: &Source) -> Self {
+        Self { message: format!("{source}: {}", self.message), ..self }
+    }
+
+    pub(crate) fn damaged_result(source: &Source) -> Self {
+        Self::new(ErrorKind::NotHeard, "what its worker sent back is damaged; index it again")
+            .named(source)
+            .interrupted(true)
     }
 
     /// Whether nothing more can be done. Other errors concern one recording.

@@ -1,9 +1,11 @@
 use std::sync::Arc;
 
 use earmark_archive::{Archived, Media};
-use earmark_audio::{MediaInfo, Source, Span};
+use earmark_audio::{MediaInfo, Source, Span, Time};
 use earmark_lattice::{Block, Coverage};
+use earmark_topics::Story;
 
+use crate::fleet::Receipt;
 use crate::stream::SharedSurvey;
 use crate::{Error, Language};
 
@@ -24,9 +26,16 @@ pub struct Recording {
     /// Set when it is being indexed.
     pub(crate) media: Option<Media>,
     pub(crate) survey: SharedSurvey,
+    /// Set when a worker heard it: any stories that it found.
+    pub(crate) received: Option<Arc<(Option<Vec<Story>>, Receipt)>>,
 }
 
 impl Recording {
+    /// How much of it comes before `time`, from 0 to 1; or 0, if its length is not known.
+    pub(crate) fn share_before(&self, time: Time) -> f64 {
+        self.info.length.map_or(0.0, |length| (time.seconds() / length.seconds()).min(1.0))
+    }
+
     /// Whether what is said in `span`, which has been heard, has aired before: earlier in this recording, or
     /// if it is archived, in another.
     pub fn is_repeat(&self, span: Span) -> bool {

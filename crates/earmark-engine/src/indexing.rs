@@ -9,6 +9,7 @@ use earmark_audio::Source;
 use earmark_lattice::Block;
 use earmark_topics::Classifier;
 
+use crate::fleet::{Dispatch, Fleet};
 use crate::listening::Listening;
 use crate::reading::Job;
 use crate::{Engine, Error, ErrorKind, Event, Input, Recording};
@@ -28,11 +29,13 @@ pub struct IndexOptions {
     pub redo: bool,
     /// What gives stories their topics, in recordings that have no stories yet. With none, no stories are found.
     pub stories: Option<Classifier>,
+    /// Other machines that do the listening. URLs, pipes and playlists are still heard on this one.
+    pub fleet: Option<Fleet>,
 }
 
 impl Default for IndexOptions {
     fn default() -> Self {
-        Self { labels: Labels::default(), redo: false, stories: Some(Classifier::default()) }
+        Self { labels: Labels::default(), redo: false, stories: Some(Classifier::default()), fleet: None }
     }
 }
 
@@ -44,6 +47,7 @@ pub struct Indexing {
     options: IndexOptions,
     /// Gone once it has ended.
     listening: Option<Listening>,
+    dispatch: Option<Dispatch>,
     /// Those still to come. Each gives an error, or is opened.
     sources: std::vec::IntoIter<Result<Source, Error>>,
     draft: Option<Draft>,
@@ -102,7 +106,14 @@ impl Engine {
                 && (redo || !known.has_heard(&media, track)?);
             Ok(if is_new { Job::Hear(source, Some(media)) } else { Job::Skip(source, media) })
         };
+        let connect = |fleet| Dispatch::connect(fleet, self, archive, &input, options.stories.as_ref());
+        let dispatch = options.fleet.as_ref().map(connect).transpose()?;
+        let choose: Box<dyn FnMut(Source) -> Result<Job, Error> + Send> = match &dispatch {
+            Some(dispatch) => Box::new(dispatch.start(sources.iter().flatten().cloned().collect(), choose)),
+            None => Box::new(choose),
+        };
         Ok(Indexing {
+            dispatch,
             engine: self.clone(),
             archive: archive.clone(),
             options: options.clone(),
@@ -140,9 +151,9 @@ impl Indexing {
                 self.ready.push_back(Ok(Event::Detected(recording, language, model)));
             }
             Ok(Event::Covered(recording, span, coverage)) => {
-                let share = recording.info.length.map_or(0.0, |length| span.end.seconds() / length.seconds());
-                self.progress.in_hand =
-                    (share.min(1.0) * self.progress.sizes[recording.number - 1] as f64) as u64;
+                self.progress.in_hand = (recording.share_before(span.end)
+                    * self.progress.sizes[recording.number - 1] as f64)
+                    as u64;
                 self.ready.push_back(Ok(Event::Covered(recording, span, coverage)));
             }
             Ok(Event::Closed(recording)) => {
@@ -198,6 +209,9 @@ impl Indexing {
                 format!("{misfit}; it is indexed, and `earmark edit` can give it a station and time"),
             )
         });
+        if let Some((Some(stories), _)) = recording.received.as_deref().filter(|_| taken.outcome.is_heard()) {
+            self.archive.keep_stories(&taken.recording, stories)?;
+        }
         let undivided = self.divide(&taken.recording);
         let is_due = taken.outcome.is_heard() && Instant::now() >= self.due;
         self.ready.push_back(Ok(Event::Found(recording.clone(), taken)));
@@ -230,7 +244,7 @@ impl Indexing {
     fn report(&mut self, outcome: Result<(), Error>) {
         if let Err(error) = outcome {
             if error.is_fatal() {
-                (self.listening, self.draft) = (None, None);
+                (self.dispatch, self.listening, self.draft) = (None, None, None);
             }
             self.ready.push_back(Err(error));
         }
@@ -245,7 +259,7 @@ impl Iterator for Indexing {
             let outcome = match self.listening.as_mut()?.next() {
                 Some(event) => self.take(event),
                 None => {
-                    self.listening = None;
+                    (self.dispatch, self.listening) = (None, None);
                     self.archive.finish_index().and_then(|()| self.archive.sweep()).map_err(Error::from)
                 }
             };

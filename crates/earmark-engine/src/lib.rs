@@ -24,6 +24,7 @@
 //! [`Engine::listen`] the lattice itself, which a [`Spotter`] can search for any terms later.
 //! [`Engine::index`] keeps the lattice in an [`Archive`], which [`Archive::search`] searches with no model.
 //! [`Engine::stories`] and [`Engine::topics`] say what the news is about, and [`Engine::watch`] follows live broadcasts.
+//! A [`fleet`] of other machines can do the listening for an archive.
 
 pub mod cautions;
 mod clipping;
@@ -37,6 +38,7 @@ mod enrolment;
 mod error;
 mod event;
 mod explanation;
+pub mod fleet;
 pub mod inbox;
 mod indexing;
 mod input;

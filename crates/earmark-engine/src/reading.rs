@@ -11,6 +11,7 @@ use earmark_audio::{Decoder, MediaInfo, Segmenter, Source, Span, Time};
 use earmark_lattice::{Block, Coverage};
 
 use crate::detection::Expectation;
+use crate::fleet::{Hearing, Receipt};
 use crate::recognition::Recognised;
 use crate::stream::{Part, SharedSurvey, Stream};
 use crate::workers::{BATCH, Workers};
@@ -41,7 +42,6 @@ impl Feed {
 }
 
 /// What to do with one source.
-#[expect(clippy::large_enum_variant, reason = "there is one for each source in hand")]
 pub(crate) enum Job {
     /// With its media, if it is being indexed.
     Hear(Source, Option<Media>),
@@ -49,6 +49,8 @@ pub(crate) enum Job {
     Replay(Source, Archived),
     /// Only open and close it: it has been indexed before.
     Skip(Source, Media),
+    /// Take what a worker heard.
+    Receive(Source, Media, Box<Hearing>, Receipt),
 }
 
 /// Starts reading, and returns the sources' feeds in order. Dropping them stops the readers.
@@ -117,7 +119,7 @@ impl Reader<'_> {
     fn read(&self, job: Job) -> Result<(), Stop> {
         let (number, total, track) = (self.number, self.total, self.input.track.unwrap_or(NonZeroUsize::MIN));
         let survey = SharedSurvey::default();
-        let open = |source, info, archived, media| {
+        let open = |source, info, archived, media, received| {
             self.send(Step::Opened(Box::new(Recording {
                 source,
                 info,
@@ -126,12 +128,13 @@ impl Reader<'_> {
                 archived,
                 media,
                 survey: survey.clone(),
+                received,
             })))
         };
         match job {
             Job::Hear(source, media) => {
                 let (workers, decoder) = (self.engine.workers()?, Decoder::open(&source, track)?);
-                open(source.clone(), decoder.info().clone(), None, media)?;
+                open(source.clone(), decoder.info().clone(), None, media, None)?;
                 self.hear(Stream::new(&source, decoder, self.engine.treatment(&survey)), workers)
             }
             Job::Replay(source, archived) => {
@@ -142,7 +145,7 @@ impl Reader<'_> {
                     length: Some(archived.length),
                     ..MediaInfo::default()
                 };
-                open(source.clone(), info, Some(archived), None)?;
+                open(source.clone(), info, Some(archived), None, None)?;
                 for block in blocks {
                     let mut block = block?;
                     if self.is_past(block.span) {
@@ -157,8 +160,23 @@ impl Reader<'_> {
                     Err(Error::new(ErrorKind::PartlyHeard, format!("{source}: {problem}")).into())
                 })
             }
-            Job::Skip(source, media) => {
-                open(source, MediaInfo { track: track.get(), ..MediaInfo::default() }, None, Some(media))
+            Job::Skip(source, media) => open(
+                source,
+                MediaInfo { track: track.get(), ..MediaInfo::default() },
+                None,
+                Some(media),
+                None,
+            ),
+            Job::Receive(source, media, mut hearing, receipt) => {
+                *survey.lock() = std::mem::take(&mut hearing.survey);
+                let (received, damaged) =
+                    (Arc::new((hearing.stories.take(), receipt)), || Error::damaged_result(&source));
+                let blocks = hearing.blocks().ok_or_else(damaged)?;
+                open(source.clone(), hearing.info.clone(), None, Some(media), Some(received))?;
+                for block in blocks {
+                    self.send(Step::Stored(block.ok_or_else(damaged)?))?;
+                }
+                hearing.fault.clone().map_or(Ok(()), |fault| Err(fault.named(&source).into()))
             }
         }
     }

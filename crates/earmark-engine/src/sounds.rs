@@ -130,6 +130,7 @@ where
             read(
                 &input,
                 Recording {
+                    received: None,
                     source,
                     info,
                     number,

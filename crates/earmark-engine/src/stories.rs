@@ -97,7 +97,7 @@ impl Engine {
         Ok(stories)
     }
 
-    fn finish<T: Send>(
+    pub(crate) fn finish<T: Send>(
         &self,
         reader: SpeechReader,
         classifier: &Classifier,

@@ -56,8 +56,7 @@ impl<R: Read, const N: usize> Rows<R, N> {
                     .then(|| (delimiter, number, places, width(&row)))
             })
         };
-        let Some((delimiter, number, places, width)) = [b'\t', b',', b';'].into_iter().find_map(header)
-        else {
+        let Some((delimiter, number, places, width)) = "\t,;".bytes().find_map(header) else {
             let names: Vec<_> =
                 columns[..required].iter().filter_map(|names| names.split('|').next()).collect();
             return Err(Error::new(

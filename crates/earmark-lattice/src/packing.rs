@@ -21,7 +21,7 @@ const SURE_BEST: u8 = 1 << 5;
 const FIRST_TOKEN: Token = MOST_CHOICES as Token;
 
 pub(crate) fn put(bytes: &mut Vec<u8>, value: impl Serialize) {
-    postcard::to_io(&value, bytes).expect("plain data can be written to memory");
+    postcard::to_extend(&value, bytes).expect("plain data can be written to memory");
 }
 
 #[inline]

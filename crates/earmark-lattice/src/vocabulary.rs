@@ -32,7 +32,7 @@ pub struct Vocabulary {
 impl Vocabulary {
     /// Its stored form.
     pub fn to_bytes(&self) -> Vec<u8> {
-        postcard::to_stdvec(self).expect("a vocabulary is plain data")
+        postcard::to_vec(self).expect("a vocabulary is plain data")
     }
 
     /// The name by which lattice files refer to it: a hash of its stored form.

@@ -196,7 +196,7 @@ impl Denoiser {
         self.owed += samples.map_or(0, <[f32]>::len);
         let (mut pending, mut cleaned) = (std::mem::take(&mut self.pending), Vec::new());
         pending.extend(samples.unwrap_or(&[0.0; DELAY + SHIFT]).iter().map(|sample| sample * SCALE));
-        for shift in pending.chunks_exact(SHIFT) {
+        for shift in pending.as_chunks::<SHIFT>().0 {
             for sample in self.filter(shift) {
                 // The floor keeps silence from decaying into slow subnormals.
                 let output = sample - self.offset.0 + (1.0 - 1.0 / 2048.0) * self.offset.1;

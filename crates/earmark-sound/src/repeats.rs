@@ -87,19 +87,29 @@ pub fn merged(mut spans: Vec<Span>) -> Vec<Span> {
     spans
 }
 
-/// One recording's fingerprint, as it is taken.
-#[derive(Clone, Default)]
+/// One recording's fingerprint, as it is taken. One that is deserialised can be compared, but not added to.
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Repeats {
     print: Fingerprint,
     /// The first peak that begins each key.
+    #[serde(skip)]
     firsts: FxHashMap<u32, u32>,
     /// How many peaks have been looked up among the earlier ones.
+    #[serde(skip)]
     looked_up: usize,
+    #[serde(skip)]
     own: Vec<Span>,
     /// The latest spectra, and the number of the next.
+    #[serde(skip)]
     spectra: VecDeque<Vec<f32>>,
     frame: u32,
     loudest: f32,
+}
+
+impl From<Fingerprint> for Repeats {
+    fn from(print: Fingerprint) -> Self {
+        Self { frame: print.0.last().map_or(0, |peak| peak.frame), print, ..Self::default() }
+    }
 }
 
 impl Repeats {

@@ -139,7 +139,7 @@ impl Calibration {
         let ceiling = self.limit(&features[WORD_FEATURES], evidence.is_in_transcript);
         let scorer = match exact || evidence.other_number || evidence.other_word {
             _ if evidence.is_in_transcript => return Some(ceiling),
-            true => Some(&self.lattice_only).filter(|_| evidence.is_in_lattice())?,
+            true => evidence.is_in_lattice().then_some(&self.lattice_only)?,
             false => &self.with_sound,
         };
         Some(rounded(scorer.probability(&features)).min(ceiling))

@@ -65,7 +65,7 @@ impl Costs {
             dropped
         };
         // The cost of matching `b` so far to each prefix of `a`, and to none of it.
-        let (mut row, mut to_nothing): (SmallVec<[u32; 32]>, u32) = (a.iter().map(drop_next).collect(), 0);
+        let (mut row, mut to_nothing): (SmallVec<u32, 32>, u32) = (a.iter().map(drop_next).collect(), 0);
         let (row, mut cost, mut least) = (&mut row[..], dropped, dropped);
         for &symbol in b {
             let (swaps, extra) = (&self.swap[usize::from(symbol)], u32::from(self.skip(symbol)));

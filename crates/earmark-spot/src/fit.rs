@@ -35,7 +35,7 @@ impl Step {
     }
 }
 
-type Letters = SmallVec<[u8; 16]>;
+type Letters = SmallVec<u8, 16>;
 
 struct Alternative {
     /// Set where the same token in the next slot would be this one going on.
@@ -63,7 +63,7 @@ impl Steps {
         let options = slot.choices.iter().enumerate().map(|(rank, choice)| {
             let (token, mut letters) = (&vocabulary.tokens[choice.token as usize], Letters::new());
             if before.is_empty() && token.iter().all(|&byte| byte == b' ' || byte.is_ascii_lowercase()) {
-                letters.extend_from_slice(token);
+                letters.extend(token);
             } else if tongue != Tongue::English {
                 letters = bytes_of(token);
             } else {
@@ -134,9 +134,9 @@ fn bytes_of(token: &[u8]) -> Letters {
         for letter in
             chunk.valid().chars().filter(|&it| is_said(it)).flat_map(char::to_lowercase).map(hiragana)
         {
-            letters.extend_from_slice(letter.encode_utf8(&mut [0; 4]).as_bytes());
+            letters.extend(letter.encode_utf8(&mut [0; 4]).as_bytes());
         }
-        letters.extend_from_slice(chunk.invalid());
+        letters.extend(chunk.invalid());
     }
     letters
 }

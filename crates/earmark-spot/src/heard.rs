@@ -107,7 +107,7 @@ impl Heard {
 }
 
 fn is_spelt_out<'a>(word: &str, steps: impl Iterator<Item = &'a Step> + Clone) -> bool {
-    let spaced: SmallVec<[u8; 16]> = word.bytes().flat_map(|letter| [b' ', letter]).collect();
+    let spaced: SmallVec<u8, 16> = word.bytes().flat_map(|letter| [b' ', letter]).collect();
     if word.len() < 2 || !steps.clone().any(|step| step.may_begin(&spaced)) {
         return false;
     }
@@ -117,6 +117,6 @@ fn is_spelt_out<'a>(word: &str, steps: impl Iterator<Item = &'a Step> + Clone) -
 }
 
 /// The words of `run`, without their places.
-pub(crate) fn spoken(run: &[Arc<Heard>]) -> SmallVec<[&Spoken; 8]> {
+pub(crate) fn spoken(run: &[Arc<Heard>]) -> SmallVec<&Spoken, 8> {
     run.iter().map(|heard| &*heard.spoken).collect()
 }

@@ -39,7 +39,7 @@ pub(crate) struct Likeness {
     /// Whether, in running Japanese, a common word was written with other kanji than the term, which is one too.
     pub other_word: bool,
     /// For each heard word, whether it is one of those that differ. If none does, all do.
-    pub differs: SmallVec<[bool; 8]>,
+    pub differs: SmallVec<bool, 8>,
     /// The letters of the term's words that differ.
     length: f32,
     same_words: bool,
@@ -57,10 +57,10 @@ pub(crate) struct Likeness {
 impl Likeness {
     pub fn new(form: &Form, run: &[&Spoken]) -> Self {
         let (term, keys) = (&form.keys, Keys::of_run(run));
-        let (heard, tongue): (SmallVec<[_; 8]>, _) = (said(run).collect(), form.tongue);
+        let (heard, tongue): (SmallVec<_, 8>, _) = (said(run).collect(), form.tongue);
         let (is_english, phones) = (tongue == Tongue::English, tongue.phone_costs());
         let size = |word: &Pronounced| if is_english { word.text.len() } else { word.sounds[0].len() };
-        let consonants = |sound: &[u8]| -> SmallVec<[u8; 32]> {
+        let consonants = |sound: &[u8]| -> SmallVec<u8, 32> {
             sound.iter().copied().filter(|&it| tongue.is_consonant(it)).collect()
         };
         let same_words = form.words.iter().map(|word| &word.text).eq(heard.iter().map(|word| &word.text));

@@ -90,7 +90,7 @@ impl Sieve {
             };
             (self.swaps[usize::from(heard)].get_or_init(build), weighted([self.costs.skip(heard); LANES]))
         };
-        let word: SmallVec<[_; 16]> = word.iter().map(swaps_of).collect();
+        let word: SmallVec<_, 16> = word.iter().map(swaps_of).collect();
         let mut first = 0;
         for group in &self.groups {
             let range = first..first + group.length;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use earmark_models::SentenceEncoder;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::keywords::{KeywordTable, Scorer};
 use crate::meaning::{Content, MeaningModel};
@@ -11,7 +11,7 @@ use crate::vector::softmax;
 use crate::{Error, TopicModel};
 
 /// How topics are told apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Method {
     /// By weighted words, joined with the sentence encoder. A score is a probability.
@@ -21,7 +21,7 @@ pub enum Method {
 }
 
 /// How to use a model. Start from [`Default`] and set the fields that matter.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TopicOptions {
     /// By default, [the model's own](TopicModel::method).
@@ -87,6 +87,19 @@ impl Classifier {
             }
         };
         Err(Error::new(problem))
+    }
+
+    /// Its options and model, to send to another machine that has the same release.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let options = postcard::to_vec(&self.options).expect("options are plain data");
+        [options, self.model.to_bytes()].concat()
+    }
+
+    /// The classifier that gave `bytes`.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let (options, model) =
+            postcard::take_from_bytes(bytes).map_err(|error| Error::new(error.to_string()))?;
+        Self::new(TopicModel::from_bytes(model).map_err(Error::new)?, options)
     }
 
     /// Its model.

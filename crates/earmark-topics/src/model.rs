@@ -57,7 +57,12 @@ impl TopicModel {
             .map_err(|problem| Error::new(format!("{}: {problem}", path.as_ref().display())))
     }
 
-    fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
+    pub(crate) fn to_bytes(&self) -> Vec<u8> {
+        let body = postcard::to_vec(&*self.0).expect("a model is plain data");
+        [format!("{MAGIC}{FORMAT}\n").as_bytes(), &crc32fast::hash(&body).to_le_bytes(), &body].concat()
+    }
+
+    pub(crate) fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
         let rest = (bytes.strip_prefix(MAGIC.as_bytes())).ok_or(
             "this is not a topic model; `earmark topics train` makes one from labelled texts or descriptions",
         )?;
@@ -103,9 +108,7 @@ impl TopicModel {
 
     /// Writes it to `path`, whole or not at all. Only another topic model is written over.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let (path, body) = (path.as_ref(), postcard::to_stdvec(&*self.0).expect("a model is plain data"));
-        let bytes =
-            [format!("{MAGIC}{FORMAT}\n").as_bytes(), &crc32fast::hash(&body).to_le_bytes(), &body].concat();
+        let (path, bytes) = (path.as_ref(), self.to_bytes());
         let mut draft = Self::draft(path)?;
         let written = draft.write_all(&bytes).and_then(|()| draft.as_file().sync_all());
         written.and_then(|()| Ok(draft.persist(path).map(drop)?)).map_err(|error| unwritable(path, error))

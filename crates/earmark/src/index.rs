@@ -21,9 +21,12 @@ pub fn run(arguments: Index, location: &Location) -> Result<Outcome> {
     let archive = Archive::create(location.path()?)?;
     let (mut session, input) = Session::start(&arguments.sources, &arguments.listening, None);
     options.stories.iter().for_each(|classifier| session.classify_with(classifier));
+    options.fleet = arguments.dispatching.fleet();
+    options.fleet.iter_mut().for_each(|fleet| session.show_fleet(fleet));
     let (mut indexing, mut counts) = (session.engine.index(&archive, input, &options)?, BTreeMap::new());
     // The archive is what is wanted, so a reader that has had enough lines does not stop the work.
     let mut printed = session.print(format.header::<RecordingRecord>());
+    session.show_whole_run(indexing.progress());
     while let Some(event) = indexing.next() {
         session.show_whole_run(indexing.progress());
         let Some(Event::Found(recording, taken)) = session.follow(event)? else { continue };

@@ -7,6 +7,7 @@ mod clip;
 mod enrol;
 mod eval;
 mod explain;
+mod fleet_view;
 mod hits;
 mod index;
 mod output;
@@ -24,6 +25,7 @@ mod transcript;
 mod upkeep;
 mod watch;
 mod watch_log;
+mod worker;
 
 use std::io::{ErrorKind, Write};
 use std::num::NonZeroUsize;
@@ -52,6 +54,7 @@ fn main() -> ExitCode {
         Command::Search(arguments) => search::run(arguments, &location),
         Command::Watch(arguments) => watch::run(arguments, &location),
         Command::Serve(arguments) => serve::run(arguments, &location),
+        Command::Worker(arguments) => worker::run(arguments),
         Command::Alerts(arguments) => watch_log::alerts(arguments, &location),
         Command::Outages(arguments) => watch_log::outages(arguments, &location),
         Command::Hold(arguments) => catalogue::hold(arguments, &location),

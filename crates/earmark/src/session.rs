@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use earmark_engine::fleet::Fleet;
 use earmark_engine::topics::{Classifier, Method};
 use earmark_engine::{
     Archive, Coverage, Engine, Error, Event, Input, Length, LoadEvent, Recording, Terms, other_language,
@@ -15,12 +16,14 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::arguments::{Listening, Model};
 use crate::output::{print, printable, tell};
-use crate::{Outcome, cautions};
+use crate::{Outcome, cautions, fleet_view};
 
 pub struct Session {
     pub engine: Engine,
     /// Hidden unless standard error is a terminal.
     bar: ProgressBar,
+    /// The lines about any workers.
+    fleet_lines: Option<ProgressBar>,
     is_track_chosen: bool,
     has_failed: bool,
     /// The terms that are sought, and what has been said about finding them.
@@ -76,6 +79,7 @@ impl Session {
         Self {
             engine,
             bar,
+            fleet_lines: None,
             is_track_chosen: false,
             has_failed: false,
             cautions: None,
@@ -88,6 +92,12 @@ impl Session {
             skipped_beside_speech: Length::ZERO,
             expects_words: true,
         }
+    }
+
+    /// Has the workers of `fleet` shown.
+    pub fn show_fleet(&mut self, fleet: &mut Fleet) {
+        let (lines, observer) = fleet_view::under(&self.bar);
+        (self.fleet_lines, fleet.observer) = (Some(lines), Arc::new(observer));
     }
 
     /// Has the user told of whatever may keep `terms` from being found.
@@ -253,7 +263,7 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
-        self.bar.finish_and_clear();
+        self.fleet_lines.iter().chain([&self.bar]).for_each(ProgressBar::finish_and_clear);
     }
 }
 

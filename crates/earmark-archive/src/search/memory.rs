@@ -17,11 +17,13 @@ const MOST_VERDICTS: usize = 250_000;
 /// A term with all that bears on its hits, and the name of a segment of the index.
 type Subject = (Arc<str>, u64);
 
+/// Of a place.
+type Identity = (u32, u32);
+
 pub(crate) struct Memory {
     /// For a range of the segment's recordings.
     places: Cache<(Subject, Range<usize>), Arc<[Place]>, BySize>,
-    /// For a place's identity.
-    verdicts: Cache<(Subject, (u32, u32)), Option<Box<Hit>>>,
+    verdicts: Cache<(Subject, Identity), Option<Box<Hit>>>,
 }
 
 #[derive(Clone)]

@@ -61,7 +61,7 @@ impl Piece {
 }
 
 /// What a source says about itself.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct MediaInfo {
     /// A description of each audio track, such as `eng, aac (LC), 48000 Hz, stereo`.
     pub tracks: Vec<String>,

@@ -75,7 +75,7 @@ pub struct CountRecord {
 impl CountRecord {
     /// The record of `count`, which was made by `grouping`.
     pub fn new(count: &Count, grouping: Grouping) -> Self {
-        let recording = Some(&count.first).filter(|_| grouping == Grouping::Recording);
+        let recording = (grouping == Grouping::Recording).then_some(&count.first);
         Self {
             query: count.query.to_string(),
             day: count.day,

@@ -8,7 +8,7 @@ use earmark_archive::is_same_station as is_same_name;
 use earmark_spot::Aliases;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, Value};
+use toml_edit::{Array, DocumentMut, Item, Table, Value};
 use utoipa::ToSchema;
 
 use super::plan::Origin;
@@ -141,8 +141,7 @@ impl WatchlistEditor {
         }
         let mut document: DocumentMut = text.parse().map_err(|_| unusable(origin, "it is not TOML"))?;
         let key = if document.contains_key("watchlists") { "watchlists" } else { "watchlist" };
-        let mut tables =
-            std::mem::take(&mut document[key]).into_array_of_tables().unwrap_or(ArrayOfTables::new());
+        let mut tables = std::mem::take(&mut document[key]).into_array_of_tables().unwrap_or_default();
         let mut removed = None;
         match (place, new) {
             (Some(place), Some(new)) => {

@@ -40,7 +40,7 @@ impl Positions {
             (0..width / 2).map(|pair| 1e4f32.powf(-2.0 * pair as f32 / width as f32)).collect();
         Quantised::from_rows([2 * most_frames - 1, width], |row, out| {
             let distance = (most_frames - 1) as f32 - row as f32;
-            for (pair, frequency) in out.chunks_exact_mut(2).zip(&frequencies) {
+            for (pair, frequency) in out.as_chunks_mut::<2>().0.iter_mut().zip(&frequencies) {
                 (pair[0], pair[1]) = (distance * frequency).sin_cos();
             }
         })

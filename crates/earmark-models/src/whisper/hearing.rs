@@ -85,7 +85,7 @@ impl Whisper {
                 if tokens.is_empty() && is_speech {
                     gaps = halves(&samples);
                     let is_last_try = gaps.is_empty() && samples.len() >= SHORTEST_GAP * FRAME;
-                    hearing.lost.extend(Some(samples).filter(|_| has_failed && is_last_try));
+                    hearing.lost.extend((has_failed && is_last_try).then_some(samples));
                 }
                 hearing.tokens.extend(tokens);
                 match round {

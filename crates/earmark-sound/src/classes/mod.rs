@@ -78,7 +78,7 @@ impl Segment {
 }
 
 /// What has been learnt of one recording's sound.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Survey {
     /// Its stretches of each class, in order. They leave out any time that had no audio.
     pub classes: Vec<(Span, SoundClass)>,

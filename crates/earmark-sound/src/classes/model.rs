@@ -66,6 +66,6 @@ impl ClassModel {
 
     /// As the built-in one is stored.
     pub fn to_bytes(&self) -> Vec<u8> {
-        postcard::to_stdvec(self).expect("a model is plain data")
+        postcard::to_vec(self).expect("a model is plain data")
     }
 }

@@ -53,7 +53,7 @@ impl Background {
 
     /// As the built-in ones are stored.
     pub fn to_bytes(&self) -> Vec<u8> {
-        postcard::to_stdvec(self).expect("a model is plain data")
+        postcard::to_vec(self).expect("a model is plain data")
     }
 
     /// The features of `samples`, each with a variance of about 1.

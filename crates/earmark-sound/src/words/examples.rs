@@ -36,8 +36,8 @@ pub fn trim(samples: &[f32]) -> Result<&[f32], String> {
         return Err("it is a steady sound, and not speech".to_owned());
     }
     if levels.len() <= TIGHT {
-        return Some(samples)
-            .filter(|_| levels.len() >= SHORTEST)
+        return (levels.len() >= SHORTEST)
+            .then_some(samples)
             .ok_or("it is too short: under 0.15 s".to_owned());
     }
     let least = (top - SPEECH.0).max(floor + SPEECH.1).min(top - 8.0);

@@ -138,7 +138,7 @@ impl ConcordanceBuilder {
         let (directory, postings) = invert(&self.text, &rows);
         let tongues: FxHashMap<_, _> =
             self.voices.iter().map(|voice| (voice_id(voice), voice.tongue())).collect();
-        let voices = postcard::to_stdvec(&self.voices).expect("voices are plain data");
+        let voices = postcard::to_vec(&self.voices).expect("voices are plain data");
         let columns = KeyKind::BOTH.map(|kind| {
             let rows =
                 rows.iter().map(|row| postcard::from_bytes::<Row>(row).expect("rows were written here"));
@@ -179,7 +179,8 @@ fn stored_row<'a>(spoken: &Spoken, voice: u32, bytes: &'a mut Vec<u8>) -> &'a [u
         keys,
     };
     bytes.clear();
-    postcard::to_io(&row, bytes).expect("plain data can be written to memory")
+    postcard::to_extend(&row, bytes).expect("plain data can be written to memory");
+    bytes
 }
 
 /// The directory and postings of `text`.

@@ -28,11 +28,10 @@ impl Quarry<'_> {
     fn ceilings(&self, rows: &[Row]) -> Result<Option<Ceilings<'_>>, Damaged> {
         let voice = self.calibrations.iter().find(|(voice, _)| rows.iter().all(|row| row.voice == *voice));
         let Some((_, calibration)) = voice else { return Ok(None) };
-        let words: SmallVec<[_; 8]> =
+        let words: SmallVec<_, 8> =
             rows.iter().map(|row| row.spoken(self.sought.terms.tongue)).collect::<Result<_, _>>()?;
         Ok(Some(
-            self.sought
-                .ceilings(&words.iter().map(|word| &**word).collect::<SmallVec<[_; 8]>>(), calibration),
+            self.sought.ceilings(&words.iter().map(|word| &**word).collect::<SmallVec<_, 8>>(), calibration),
         ))
     }
 }
@@ -101,7 +100,7 @@ impl<S: Store> Concordance<S> {
             let (known, role) =
                 (Role::from_bits_retain(roles[word as usize]), quarry.sought.role(&row, inside));
             roles[word as usize] = (known | role).bits();
-            anchors.extend(Some(word).filter(|_| (role - known).contains(Role::ANCHOR)));
+            anchors.extend((role - known).contains(Role::ANCHOR).then_some(word));
         }
         let walker = Walker { concordance: self, roles: &roles, within };
         let chunks: Vec<_> = anchors.chunks(ANCHORS_AT_ONCE).collect();
@@ -138,7 +137,7 @@ impl<S: Store> Concordance<S> {
 
     /// `runs` all have the same words.
     fn places_of_run(&self, quarry: &Quarry, runs: &[Run]) -> Result<Vec<Place>, Damaged> {
-        let rows: SmallVec<[_; 8]> =
+        let rows: SmallVec<_, 8> =
             runs[0].entries.iter().map(|entry| self.row(entry.number())).collect::<Result<_, _>>()?;
         let Some(mut ceilings) = quarry.ceilings(&rows)? else { return Ok(Vec::new()) };
         let place = |run: &Run| {

@@ -88,7 +88,7 @@ pub(super) struct Ceilings<'a> {
     calibration: &'a Calibration,
     min_score: f32,
     /// For each form that admits it.
-    forms: SmallVec<[(Likeness, Known); 2]>,
+    forms: SmallVec<(Likeness, Known), 2>,
 }
 
 /// The ceilings worked out so far: on and off the best path, by doubt.

@@ -16,7 +16,7 @@ const RUNS_AT_ONCE: usize = 4096;
 pub(super) struct Run {
     /// Of the first, in the text.
     pub position: u32,
-    pub entries: SmallVec<[Entry; 4]>,
+    pub entries: SmallVec<Entry, 4>,
     pub is_off_best: bool,
 }
 

@@ -12,7 +12,7 @@ const BYTES_PER_ENTRY: usize = 96;
 const LONGEST_PHRASE: usize = 3000;
 
 /// Pairs of a topic and a count that is not zero.
-pub(super) type ByTopic = SmallVec<[(u32, u32); 2]>;
+pub(super) type ByTopic = SmallVec<(u32, u32), 2>;
 
 #[derive(Default)]
 pub(super) struct Uses {

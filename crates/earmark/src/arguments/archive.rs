@@ -45,6 +45,8 @@ pub struct Index {
     pub listening: Listening,
     #[command(flatten)]
     pub topics: TopicChoice,
+    #[command(flatten)]
+    pub dispatching: super::Dispatching,
 }
 
 #[derive(Args)]

@@ -2,6 +2,7 @@
 
 mod archive;
 mod hearing;
+mod queueing;
 mod results;
 mod serving;
 mod shared;
@@ -17,6 +18,7 @@ use clap::{Parser, Subcommand};
 
 pub use archive::*;
 pub use hearing::*;
+pub use queueing::{Dispatching, Work};
 pub use results::*;
 pub use serving::*;
 pub use shared::*;
@@ -74,6 +76,9 @@ pub enum Command {
     #[command(after_help = "Examples:\n  earmark serve\n  \
         EARMARK_TOKEN=$(openssl rand -hex 16) earmark serve --listen 0.0.0.0:8642 --watch stations.toml")]
     Serve(Serve),
+    /// Listen to recordings for `earmark index --queue` on another machine
+    #[command(after_help = "Example:\n  earmark worker --queue nats://queue.example")]
+    Worker(Work),
     /// List the alerts that a watch has raised
     Alerts(Alerts),
     /// List the times when a station that is watched was not listened to

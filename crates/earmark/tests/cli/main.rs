@@ -8,6 +8,8 @@ mod hearing;
 mod languages;
 mod output;
 #[cfg(target_os = "linux")]
+mod queueing;
+#[cfg(target_os = "linux")]
 mod running;
 #[cfg(target_os = "linux")]
 mod serving;

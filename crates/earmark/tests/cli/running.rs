@@ -54,11 +54,21 @@ impl Running {
         until(&|| format!("{wanted:?} in {}", self.log()), || self.log().contains(wanted));
     }
 
+    pub fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.child.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+
     /// Sends SIGTERM, and returns the exit code.
     pub fn stop(&mut self) -> i32 {
-        assert!(
-            Command::new("sh").args(["-c", &format!("kill {}", self.child.id())]).status().unwrap().success()
-        );
+        self.signal("TERM");
+        self.end()
+    }
+
+    /// Waits for it to end, and returns the exit code.
+    pub fn end(&mut self) -> i32 {
+        let log = self.err.clone();
+        until(&|| format!("its end, after {:?}", log.lock()), || self.child.try_wait().unwrap().is_some());
         let code = self.child.wait().unwrap().code().unwrap();
         until(&|| "its last lines".to_owned(), || {
             Arc::strong_count(&self.out) + Arc::strong_count(&self.err) == 2

@@ -1,0 +1,106 @@
+use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
+
+use super::Nats;
+use crate::Desk;
+use crate::running::{Running, until};
+
+/// A worker whose ffmpeg runs the shell's `script` before it decodes.
+fn worker_with(nats: &Nats, desk: &Desk, script: &str) -> Running {
+    let (path, wrapper) = (std::env::var("PATH").unwrap(), desk.path("bin/ffmpeg"));
+    if std::fs::create_dir(desk.path("bin")).is_ok() {
+        desk.write(
+            "bin/ffmpeg",
+            &format!(
+                "#!/bin/sh\nPATH='{path}'\ncase \"$*\" in *pipe:1*) {script};; esac\nexec ffmpeg \"$@\"\n"
+            ),
+        );
+        std::fs::set_permissions(&wrapper, PermissionsExt::from_mode(0o755)).unwrap();
+    }
+    let mut command = nats.command(desk, "worker --threads 1");
+    Running::start(
+        command.env("PATH", format!("{}:{path}", desk.path("bin").display())).env("TMPDIR", desk.path("")),
+    )
+}
+
+#[test]
+fn every_recording_is_kept_once_whatever_is_killed() {
+    let desk = Desk::with_short_recordings(6);
+    // The run lasts until this is written to.
+    assert!(Command::new("mkfifo").arg(desk.path("last")).status().unwrap().success());
+    let nats = Nats::start(&desk, "");
+    let start_index =
+        |nats: &Nats| Running::start(&mut nats.command(&desk, "index in last --no-stories --format jsonl"));
+    let index = start_index(&nats);
+    let held = "touch began-$PPID; while [ -e in ] && [ ! -e go ]; do sleep 0.1; done";
+    let [killed, mut frozen] = [(); 2].map(|()| worker_with(&nats, &desk, held));
+    for worker in [&killed, &frozen] {
+        until(&|| worker.log(), || desk.path(&format!("began-{}", worker.child.id())).exists());
+    }
+    drop(killed);
+    frozen.signal("STOP");
+    let mut sound = nats.worker(&desk);
+    let done = |worker: &Running| worker.log().matches(" done ").count();
+    until(&|| sound.log(), || done(&sound) >= 2);
+
+    drop(index);
+    let mut index = start_index(&nats);
+    let Nats { process, port } = nats;
+    until(&|| sound.log(), || done(&sound) >= 4);
+    drop(process);
+    index.wait_for_log("the connection to the queue is lost");
+    let _nats = Nats::at(&desk, port, "");
+    until(&|| index.log() + &sound.log(), || index.out.lock().unwrap().len() == 6);
+
+    // Its file has been heard by another, and it now gives a second result.
+    desk.write("go", "");
+    frozen.signal("CONT");
+    frozen.wait_for_log(" done ");
+    std::fs::write(desk.path("last"), desk.read("news.opus")).unwrap();
+    assert_eq!((index.end(), sound.stop(), frozen.stop()), (0, 0, 0), "{}", index.log());
+    assert_eq!(done(&sound), 6, "nothing that was finished is heard again: {}", sound.log());
+    let found = desk.run("search president --format jsonl").column("recording");
+    let names: Vec<_> = found.iter().map(|path| path.rsplit('/').next().unwrap()).collect();
+    assert_eq!(names, ["1.wav", "2.wav", "3.wav", "4.wav", "5.wav", "6.wav", "-"]);
+    assert_eq!(desk.run("check").code, 0);
+}
+
+#[test]
+fn a_server_that_loses_its_store_is_sent_the_files_again() {
+    let desk = Desk::with_short_recordings(2);
+    let nats = Nats::start(&desk, "");
+    let mut index = Running::start(&mut nats.command(&desk, "index in --no-stories"));
+    index.wait_for_log("waiting for a worker");
+    let Nats { process, port } = nats;
+    drop(process);
+    std::fs::remove_dir_all(desk.path("nats")).unwrap();
+    let nats = Nats::at(&desk, port, "");
+    let _worker = nats.worker(&desk);
+    assert_eq!((index.end(), desk.run("search president").out.lines().count()), (0, 2), "{}", index.log());
+}
+
+#[test]
+fn a_file_that_keeps_failing_is_set_aside_and_the_rest_go_on() {
+    let desk = Desk::with_short_recordings(1);
+    desk.ffmpeg("-i news.opus -t 1 in/0-stops-ffmpeg.flac -t 1 in/0-stops-workers.aiff");
+    let script = "case \"$*\" in *.flac*) kill -KILL $$;; *.aiff*) kill $PPID; sleep 0.5;; esac";
+    let nats = Nats::start(&desk, "");
+    let mut index = Running::start(&mut nats.command(&desk, "index in --no-stories --language en"));
+    let mut worker = worker_with(&nats, &desk, script);
+    until(&|| "the index to end".to_owned(), || {
+        if worker.child.try_wait().unwrap().is_some() {
+            worker = worker_with(&nats, &desk, script);
+        }
+        index.child.try_wait().unwrap().is_some()
+    });
+    assert_eq!(index.end(), 2);
+    let found = desk.run("search president");
+    assert!(found.out.contains("1.wav") && found.err.contains("2 files"), "{found:?}");
+    for told in [index.log(), desk.run("check").out] {
+        let is_told = |name, reason| {
+            told.lines()
+                .any(|line| [name, "set aside after 5 tries", reason].iter().all(|it| line.contains(it)))
+        };
+        assert!(is_told("ffmpeg.flac", "ffmpeg") && is_told("workers.aiff", "each worker stopped"), "{told}");
+    }
+}
