@@ -51,7 +51,9 @@ impl Running {
 
     #[track_caller]
     pub fn wait_for_log(&self, wanted: &str) {
-        until(&|| format!("{wanted:?} in {}", self.log()), || self.log().contains(wanted));
+        let seen = || format!("{wanted:?} in {}", self.log());
+        until(&seen, || Arc::strong_count(&self.err) == 1 || self.log().contains(wanted));
+        assert!(self.log().contains(wanted), "it ended without {}", seen());
     }
 
     pub fn signal(&self, name: &str) {
@@ -69,6 +71,7 @@ impl Running {
     pub fn end(&mut self) -> i32 {
         let log = self.err.clone();
         until(&|| format!("its end, after {:?}", log.lock()), || self.child.try_wait().unwrap().is_some());
+        drop(log);
         let code = self.child.wait().unwrap().code().unwrap();
         until(&|| "its last lines".to_owned(), || {
             Arc::strong_count(&self.out) + Arc::strong_count(&self.err) == 2

@@ -15,7 +15,8 @@ struct Nats {
 
 impl Nats {
     fn start(desk: &Desk, flags: &str) -> Self {
-        Self::at(desk, listener().1, flags)
+        let port = listener().1;
+        Self::at(desk, port, flags)
     }
 
     fn at(desk: &Desk, port: u16, flags: &str) -> Self {
