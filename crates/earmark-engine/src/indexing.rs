@@ -259,7 +259,8 @@ impl Iterator for Indexing {
             let outcome = match self.listening.as_mut()?.next() {
                 Some(event) => self.take(event),
                 None => {
-                    (self.dispatch, self.listening) = (None, None);
+                    self.listening = None;
+                    self.dispatch.take().into_iter().for_each(Dispatch::end);
                     self.archive.finish_index().and_then(|()| self.archive.sweep()).map_err(Error::from)
                 }
             };

@@ -35,24 +35,43 @@ impl Job {
         })
     }
 
+    /// Frees the room that broken uploads take on the server.
+    pub fn sweep(&self) -> Result<(), Error> {
+        self.queue.persist("delete broken uploads", async || {
+            match Objects::open(&self.queue, &self.name).await? {
+                Some(store) => store.sweep(&self.queue, &self.name).await,
+                None => Ok(()),
+            }
+        })
+    }
+
     /// Hands out `task`, with its `instructions` and the file `media`, unless it is out already or has its result.
-    pub fn submit(&self, task: &str, instructions: &[u8], media: &Path) -> Result<(), Error> {
-        self.queue.persist("store a recording", async || {
+    /// Returns whether it had to.
+    pub fn submit(&self, task: &str, instructions: &[u8], media: &Path) -> Result<bool, Error> {
+        let mut has_broken_off = false;
+        let outcome = self.queue.persist("store a recording", async || {
             let (tasks, store) = (self.queue.tasks().await?, Objects::create(&self.queue, &self.name).await?);
             let subject = format!("{}.{task}", self.prefix);
             // In this order, since a worker stores the result before it lets the task go.
             let is_out = tasks.info_with_subjects(&subject).await?.try_next().await?.is_some();
             if is_out || store.has(&objects::result(task)).await? {
-                return Ok(());
+                return Ok(false);
             }
             if !store.has(&objects::media(task)).await? {
-                store
-                    .put(&objects::media(task), tokio::fs::File::open(media).await.map_err(Error::File)?)
-                    .await?;
+                let file = tokio::fs::File::open(media).await.map_err(Error::File)?;
+                if std::mem::replace(&mut has_broken_off, true) {
+                    store.sweep(&self.queue, &self.name).await?;
+                }
+                store.put(&objects::media(task), file).await?;
+                has_broken_off = false;
             }
             self.queue.0.jetstream.publish(subject, instructions.to_vec().into()).await?.await?;
-            Ok(())
-        })
+            Ok(true)
+        });
+        if has_broken_off {
+            let _ = self.sweep();
+        }
+        outcome
     }
 
     /// The tasks that wait for a worker, or that one has in hand.

@@ -1,5 +1,6 @@
 //! One job's object store. An object that was deleted, or whose store was, is simply not there.
 
+use std::collections::HashMap;
 use std::error::Error as _;
 use std::time::Duration;
 
@@ -8,10 +9,11 @@ use async_nats::jetstream::context::{GetStreamError, GetStreamErrorKind};
 use async_nats::jetstream::object_store::{
     Config, GetErrorKind, InfoErrorKind, ObjectMetadata, ObjectStore, PutErrorKind,
 };
+use futures_util::TryStreamExt;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::time::timeout;
 
-use crate::connection::KEPT;
+use crate::connection::{BEAT, KEPT};
 use crate::error::Cause;
 use crate::{Error, Queue};
 
@@ -97,6 +99,33 @@ impl Objects {
     pub async fn read(&self, name: &str) -> Result<Option<Vec<u8>>, Cause> {
         let mut bytes = Vec::new();
         Ok(self.copy(name, &mut bytes).await?.then_some(bytes))
+    }
+
+    /// Deletes the chunks of uploads that broke off, which no object names. Any that still grow are under way.
+    pub async fn sweep(&self, queue: &Queue, job: &str) -> Result<(), Cause> {
+        let (stream, prefix) = (
+            queue.0.jetstream.get_stream(format!("OBJ_{}", bucket(job))).await?,
+            format!("$O.{}.C.", bucket(job)),
+        );
+        let unnamed = async || -> Result<HashMap<String, usize>, Cause> {
+            let mut chunks: HashMap<_, _> =
+                stream.info_with_subjects(format!("{prefix}*")).await?.try_collect().await?;
+            let mut objects = self.store.list().await?;
+            while let Some(object) = timeout(SILENCE, objects.try_next()).await?? {
+                chunks.remove(&format!("{prefix}{}", object.nuid));
+            }
+            Ok(chunks)
+        };
+        let before = unnamed().await?;
+        if !before.is_empty() {
+            tokio::time::sleep(3 * BEAT).await;
+            for (subject, _) in
+                unnamed().await?.into_iter().filter(|(it, count)| before.get(it) == Some(count))
+            {
+                stream.purge().filter(subject).await?;
+            }
+        }
+        Ok(())
     }
 
     pub async fn delete(&self, name: &str) -> Result<(), Cause> {

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 
 use crate::{Error, ErrorKind, SAMPLE_RATE, Source};
 
@@ -84,4 +84,11 @@ pub(crate) fn no_ffmpeg(cause: impl std::fmt::Display) -> Error {
     let fix = "earmark decodes audio with it, so install it: `apt install ffmpeg`, `brew install ffmpeg` \
         or `winget install ffmpeg`";
     Error::new(ErrorKind::NoFfmpeg, "cannot run ffmpeg", format!("{cause}; {fix}"))
+}
+
+pub(crate) const SIGNALLED: &str = "ffmpeg was killed, or crashed, before it gave any audio";
+
+/// ffmpeg exits with 255 on a signal that it catches.
+pub(crate) fn is_signal(status: ExitStatus) -> bool {
+    matches!(status.code(), None | Some(255))
 }

@@ -20,6 +20,7 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 
 use crate::{Error, ErrorKind, Length, Source, Time};
 pub use command::require_ffmpeg;
+use command::{SIGNALLED, is_signal};
 use log::Log;
 use matroska::Element;
 use timeline::Timeline;
@@ -143,6 +144,9 @@ impl Decoder {
                 Ok(Self { source, info, ffmpeg, pieces, log, position, interruption: None })
             }
             Err(RecvTimeoutError::Timeout) => Err(fail(ErrorKind::Unreadable, &stalled())),
+            Err(RecvTimeoutError::Disconnected) if ffmpeg.0.wait().is_ok_and(is_signal) => {
+                Err(fail(ErrorKind::Interrupted, SIGNALLED))
+            }
             Err(RecvTimeoutError::Disconnected) => {
                 let (kind, problem) = log.join().expect("reading the log does not panic").refusal(source);
                 Err(fail(kind, &source.redact(&problem)))
@@ -167,7 +171,10 @@ impl Decoder {
         let fail = |kind, problem: String| Err(Error::new(kind, source, source.redact(&problem)));
 
         if end == Time::ZERO && self.interruption.is_none() {
-            let (kind, problem) = log.refusal(source);
+            let (kind, problem) = match self.ffmpeg.0.wait().is_ok_and(is_signal) {
+                true => (ErrorKind::Interrupted, SIGNALLED.to_owned()),
+                false => log.refusal(source),
+            };
             return fail(kind, problem);
         }
         let promised = log.promised_length().map(|length| Time::ZERO + length);

@@ -1,9 +1,9 @@
 //! The indexing side: one thread sends files ahead, and their results are collected in the same order.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
@@ -17,6 +17,7 @@ use super::notices::{JOBS, Profile, WORKERS, to_json};
 use super::roll::Roll;
 use super::task::{Answer, Settings, Task};
 use super::{Fleet, FleetEvent, machine_name, name_for};
+use crate::error::CRASHED;
 use crate::reading::Job;
 use crate::workers::lock;
 use crate::{Engine, Error, ErrorKind, Input};
@@ -27,7 +28,7 @@ const LOOK_EVERY: Duration = Duration::from_millis(50);
 /// A task that is awaited is submitted again this often, which does nothing unless the server has lost it.
 const CONFIRM_EVERY: Duration = Duration::from_secs(2);
 
-/// One run's job. Dropping it ends that, and deletes what it has on the server.
+/// One run's job. If it is dropped before its end, its results stay on the server for the next run.
 pub(crate) struct Dispatch(Arc<Shared>);
 
 struct Shared {
@@ -39,6 +40,8 @@ struct Shared {
     settings: Settings,
     /// With its name.
     classifier: Option<(String, Vec<u8>)>,
+    /// Why the sending has stopped, if it has.
+    fatal: OnceLock<Error>,
 }
 
 /// A file that has gone to the workers.
@@ -80,10 +83,13 @@ impl Dispatch {
     ) -> Result<Self, Error> {
         // Models that make no sense are refused here, and not by every worker.
         engine.workers()?;
-        // The same command has the same job, and so takes up what a killed run left.
-        let sources = input.sources.iter().map(|source| source.to_string());
-        let name = name_for(format!("{:?}", (machine_name(), archive.path(), Vec::from_iter(sources))));
         let (profile, tell) = (Profile::of(engine.options()), fleet.observer.clone());
+        let (track, settings) = (input.track.unwrap_or(NonZeroUsize::MIN), Settings::of(engine.options()));
+        let classifier = classifier.map(Classifier::to_bytes).map(|bytes| (name_for(&bytes), bytes));
+        // The same command has the same job, and so takes up what an earlier run left.
+        let sources = Vec::from_iter(input.sources.iter().map(Source::to_string));
+        let manner = (&profile, track, &settings, classifier.as_ref().map(|(name, _)| name));
+        let name = name_for(format!("{:?}", (machine_name(), archive.path(), sources, manner)));
         let queue = Queue::connect(&fleet.address, "earmark index", move |is_back| {
             let news = if is_back {
                 "the queue is back"
@@ -108,15 +114,14 @@ impl Dispatch {
             events.for_each(&*tell);
             notice.clone()
         });
-        Ok(Self(Arc::new(Shared {
-            queue,
-            job,
-            roll,
-            in_flight: fleet.in_flight,
-            track: input.track.unwrap_or(NonZeroUsize::MIN),
-            settings: Settings::of(engine.options()),
-            classifier: classifier.map(Classifier::to_bytes).map(|bytes| (name_for(&bytes), bytes)),
-        })))
+        job.sweep()?;
+        let (in_flight, fatal) = (fleet.in_flight, OnceLock::new());
+        Ok(Self(Arc::new(Shared { queue, job, roll, in_flight, track, settings, classifier, fatal })))
+    }
+
+    /// Deletes what the job has on the server.
+    pub fn end(self) {
+        self.0.job.end();
     }
 
     /// Sends those of `sources` that `choose` would have heard. Returns what is to be asked in its place, for each in turn.
@@ -131,17 +136,22 @@ impl Dispatch {
         let ((sender, pending), shared) = (bounded(MOST_AHEAD), self.0.clone());
         std::thread::spawn(move || {
             let mut sizes = HashMap::new();
-            let mut all = sources.into_iter().map(|source| shared.send(choose(source)?, &mut sizes));
-            all.try_for_each(|pending| sender.send(pending).ok())
+            for source in sources {
+                let pending = choose(source).and_then(|job| shared.send(job, &mut sizes));
+                let fatal = pending.as_ref().err().filter(|error| error.is_fatal()).cloned();
+                if sender.send(pending).is_err() || fatal.map(|error| shared.fatal.set(error)).is_some() {
+                    return;
+                }
+            }
         });
-        let shared = self.0.clone();
-        move |_| shared.collect(&pending)
+        let mut collector = Collector { shared: self.0.clone(), pending, near: VecDeque::new(), doubted: 0 };
+        move |_| collector.next()
     }
 }
 
 impl Drop for Dispatch {
     fn drop(&mut self) {
-        self.0.job.end();
+        self.0.queue.close();
     }
 }
 
@@ -164,10 +174,7 @@ impl Shared {
         loop {
             let outstanding = self.job.outstanding()?;
             sizes.retain(|task, _| outstanding.contains(task));
-            // Each worker has one in hand, and one waiting.
-            if sizes.len() < 2 * (lock(&self.roll).count() + 1)
-                && sizes.values().sum::<u64>() + size <= self.in_flight
-            {
+            if sizes.len() < self.window() && sizes.values().sum::<u64>() + size <= self.in_flight {
                 break;
             }
             self.queue.rest(2 * LOOK_EVERY)?;
@@ -180,7 +187,7 @@ impl Shared {
         Ok(Pending::Sent(sent))
     }
 
-    fn submit(&self, Sent { task, path, .. }: &Sent) -> Result<(), Error> {
+    fn submit(&self, Sent { task, path, .. }: &Sent) -> Result<bool, Error> {
         self.classifier.iter().try_for_each(|(name, bytes)| self.job.share(name, bytes))?;
         let instructions = to_json(&Task {
             file: path.file_name().unwrap_or_default().to_string_lossy().into_owned(),
@@ -196,28 +203,61 @@ impl Shared {
         })
     }
 
-    /// Waits for the next of `pending`.
-    fn collect(&self, pending: &Receiver<Result<Pending, Error>>) -> Result<Job, Error> {
-        let sent = match pending.recv().map_err(|_| Error::new(ErrorKind::Setup, crate::error::CRASHED))?? {
+    /// How many files may be out at once: each worker has one in hand, and one waiting.
+    fn window(&self) -> usize {
+        2 * (lock(&self.roll).count() + 1)
+    }
+}
+
+struct Collector {
+    shared: Arc<Shared>,
+    pending: Receiver<Result<Pending, Error>>,
+    /// The next few, which have been submitted again.
+    near: VecDeque<Result<Pending, Error>>,
+    /// How many of `pending` were sent before the server was found to have lost a task.
+    doubted: usize,
+}
+
+impl Collector {
+    /// Waits for the next source's result, if it was sent.
+    fn next(&mut self) -> Result<Job, Error> {
+        let (shared, ended) = (self.shared.clone(), |_| Error::new(ErrorKind::Setup, CRASHED));
+        let sent = match self.near.pop_front().map_or_else(|| self.pending.recv().map_err(ended), Ok)?? {
             Pending::Here(job) => return Ok(job),
             Pending::Sent(sent) => sent,
         };
         let mut confirmed = Instant::now();
         let result = loop {
-            if let Some(result) = self.job.result(&sent.task)? {
+            self.submit_doubted();
+            if let Some(result) = shared.job.result(&sent.task)? {
                 break result;
             }
+            // What stopped the sending may keep this result from coming.
+            shared.fatal.get().cloned().map_or(Ok(()), Err)?;
             if confirmed.elapsed() > CONFIRM_EVERY {
-                self.submit(&sent)?;
+                self.doubted = if shared.submit(&sent)? { self.pending.len() } else { self.doubted };
                 confirmed = Instant::now();
             }
-            self.queue.rest(LOOK_EVERY)?;
+            shared.queue.rest(LOOK_EVERY)?;
         };
-        let (source, receipt) = (Source::File(sent.path), Receipt(self.job.clone(), sent.task));
+        let (source, receipt) = (Source::File(sent.path), Receipt(shared.job.clone(), sent.task));
         match postcard::from_bytes(&result).map_err(|_| Error::damaged_result(&source))? {
             Answer::Heard(hearing) => Ok(Job::Receive(source, sent.media, hearing, receipt)),
             Answer::Failed(error) => Err(error.named(&source)),
             Answer::Declined => Ok(Job::Hear(source, Some(sent.media))),
+        }
+    }
+
+    /// Or else workers would get them one at a time, as each came to be awaited.
+    fn submit_doubted(&mut self) {
+        let count = self.doubted.min(self.shared.window().saturating_sub(self.near.len()));
+        self.doubted -= count;
+        for pending in self.pending.try_iter().take(count) {
+            if let Ok(Pending::Sent(sent)) = &pending {
+                // Any error comes again in its turn.
+                let _ = self.shared.submit(sent);
+            }
+            self.near.push_back(pending);
         }
     }
 }

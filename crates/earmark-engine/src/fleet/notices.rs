@@ -61,6 +61,9 @@ pub(super) struct WorkerNotice {
     /// Seconds of audio that it has heard, and seconds that it has spent on them.
     #[serde(default)]
     pub effort: [f64; 2],
+    /// Why it cannot work just now.
+    #[serde(default)]
+    pub fault: Option<String>,
 }
 
 pub(super) fn to_json(value: &impl Serialize) -> Vec<u8> {

@@ -14,7 +14,7 @@ const SILENCE: Duration = Duration::from_secs(5);
 pub enum FleetEvent {
     /// The workers that can do this job, by name. It comes every second.
     Workers(Vec<WorkerStatus>),
-    /// Something that holds the job up, or has ceased to: a refused worker, none at all, a lost connection.
+    /// Something that holds the job up, or has ceased to: a refused or broken worker, none at all, a lost connection.
     Caution(String),
 }
 
@@ -34,20 +34,14 @@ pub(super) struct Roll {
     job: String,
     profile: Profile,
     present: BTreeMap<String, (Instant, WorkerStatus)>,
-    refused: HashSet<String>,
+    told: HashSet<String>,
     /// Since when there has been no worker; nothing, once that has been told.
     deserted: Option<Instant>,
 }
 
 impl Roll {
     pub fn new(job: String, profile: Profile) -> Self {
-        Self {
-            job,
-            profile,
-            present: BTreeMap::new(),
-            refused: HashSet::new(),
-            deserted: Some(Instant::now()),
-        }
+        Self { job, profile, present: BTreeMap::new(), told: HashSet::new(), deserted: Some(Instant::now()) }
     }
 
     pub fn count(&self) -> usize {
@@ -55,12 +49,10 @@ impl Roll {
     }
 
     pub fn hear(&mut self, notice: WorkerNotice) -> Option<FleetEvent> {
-        let WorkerNotice { name, profile, in_hand, share, effort: [heard, spent] } = notice;
-        if let Some(why) = profile.unfitness(&self.profile) {
-            return self
-                .refused
-                .insert(name.clone())
-                .then(|| FleetEvent::Caution(format!("{name} is refused: {why}")));
+        let WorkerNotice { name, profile, in_hand, share, effort: [heard, spent], fault } = notice;
+        let refusal = profile.unfitness(&self.profile).map(|why| format!("{name} is refused: {why}"));
+        if let Some(caution) = refusal.or(fault.map(|fault| format!("{name} cannot work: {fault}"))) {
+            return self.told.insert(caution.clone()).then_some(FleetEvent::Caution(caution));
         }
         let in_hand = in_hand.filter(|(job, _)| *job == self.job).map(|(_, file)| (file, share));
         let status =

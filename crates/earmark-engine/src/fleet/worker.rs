@@ -16,8 +16,13 @@ use crate::{Engine, Error, ErrorKind, Event, Input};
 
 /// A file is set aside after it has been given to workers this many times.
 const MOST_TRIES: i64 = 5;
+/// What a worker heard in part is kept after this many, since the cause is most often a model that they all lack.
+const MOST_PARTIAL_TRIES: i64 = 2;
 /// After a failure a worker rests, twice as long each time, so that a broken one does not use up every file's tries.
-const RESTS: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs(60)];
+/// It rests far longer when it knows that the fault is its own.
+const FIRST_REST: Duration = Duration::from_millis(500);
+const UNFIT_REST: Duration = Duration::from_secs(60);
+const LONGEST_REST: Duration = Duration::from_secs(900);
 /// A job that has said nothing for this long has ended.
 const SILENCE: Duration = Duration::from_secs(3);
 
@@ -66,6 +71,7 @@ impl Worker {
             in_hand: None,
             share: 0.0,
             effort: [0.0; 2],
+            fault: None,
         };
         Ok(Self { queue, engine: engine.clone(), classifier: None, notice: Arc::new(Mutex::new(notice)) })
     }
@@ -105,11 +111,12 @@ impl Worker {
         self.queue.announce(WORKERS, move || to_json(&*lock(&notice)));
         tracing::info!(name, queue = self.queue.name(), "waiting for work");
 
-        let (mut rest, mut has_worked, mut refusal) = (RESTS[0], false, None);
+        let (mut rest, mut has_worked, mut refusal) = (FIRST_REST, false, None);
         while !self.queue.is_closed() {
-            let claimed = self.queue.claim(&kind).map_err(Error::from);
+            // A server that refuses now may not in a moment.
+            let claimed = self.queue.claim(&kind).map_err(|error| Error::new(ErrorKind::Busy, error));
             match claimed.and_then(|claim| claim.map(|claim| self.deal_with(claim, &hear)).transpose()) {
-                Ok(Some(())) => (rest, has_worked) = (RESTS[0], true),
+                Ok(Some(was_heard)) => (rest, has_worked) = (if was_heard { FIRST_REST } else { rest }, true),
                 Ok(None) => match std::mem::replace(&mut refusal, lock(&jobs).refusal()) {
                     // It waits one more turn, so that the job has heard of it. One job's slip must not end a working fleet.
                     Some(why) if !has_worked && refusal.is_some() => {
@@ -120,63 +127,57 @@ impl Worker {
                 },
                 Err(_) if self.queue.is_closed() => {}
                 Err(error) => {
-                    tracing::warn!("{error}");
+                    let is_unfit = error.is_fatal();
+                    rest = if is_unfit { rest.max(UNFIT_REST) } else { rest };
+                    tracing::warn!(rest = rest.as_secs(), "{error}");
+                    lock(&self.notice).fault = is_unfit.then(|| error.to_string());
                     let _ = self.queue.rest(rest);
-                    rest = RESTS[1].min(2 * rest);
+                    lock(&self.notice).fault = None;
+                    // It remembers that a model could not be loaded.
+                    (rest, self.engine) = (LONGEST_REST.min(2 * rest), Engine::new(self.engine.options()));
                 }
             }
         }
         Ok(())
     }
 
-    /// After an error, the task is back on the queue.
+    /// Returns whether anything was heard. After an error, the task is back on the queue; a fatal one is this worker's own fault.
     fn deal_with(
         &mut self,
         claim: Claim,
         hear: impl Fn(&mut Self, &Claim, &Task, &Path) -> Result<Answer, Error>,
-    ) -> Result<(), Error> {
-        if !claim.is_wanted()? {
-            return Ok(claim.finish(None)?);
-        }
-        let set_aside = |problem: String| {
+    ) -> Result<bool, Error> {
+        let (began, tries) = (Instant::now(), claim.tries());
+        let busy = |error| Error::new(ErrorKind::Busy, error);
+        let task = serde_json::from_slice::<Task>(claim.instructions()).ok();
+        let (Some(task), true) = (task, claim.is_wanted().map_err(busy)?) else {
+            return claim.finish(None).map(|()| false).map_err(busy);
+        };
+        let set_aside = |problem: &str| {
             Answer::Failed(Error::new(
                 ErrorKind::NotHeard,
                 format!("it was set aside after {MOST_TRIES} tries: {problem}"),
             ))
         };
-        let (began, task) = (Instant::now(), serde_json::from_slice::<Task>(claim.instructions()));
-        let file = task.as_ref().map_or(String::new(), |task| task.file.clone());
-        let outcome = match task {
-            _ if claim.tries() > MOST_TRIES => {
-                Ok(set_aside("each worker stopped or died while it had this file; see their logs".into()))
-            }
-            Ok(task) => self.fetch_and_hear(&claim, &task, hear),
-            Err(error) => Err(Error::new(ErrorKind::NotHeard, format!("its task cannot be read: {error}"))),
+        let mut answer = match tries > MOST_TRIES {
+            true => set_aside("each worker stopped or failed while it had this file; see their logs"),
+            false => self.fetch_and_hear(&claim, &task, hear)?,
         };
-        let failure =
-            outcome.as_ref().map_or_else(Some, |answer| answer.fault().filter(|fault| fault.is_interrupted));
-        if let Some(failure) = failure {
-            // It remembers that a model could not be loaded.
-            self.engine = Engine::new(self.engine.options());
-            if claim.tries() < MOST_TRIES {
+        let was_heard = matches!(answer, Answer::Heard(_));
+        match answer.fault().filter(|fault| fault.is_interrupted) {
+            Some(fault) if tries < if was_heard { MOST_PARTIAL_TRIES } else { MOST_TRIES } => {
                 return Err(Error::new(
                     ErrorKind::NotHeard,
-                    format!("{file:?} goes back to the queue: {failure}"),
+                    format!("{:?} goes back to the queue: {fault}", task.file),
                 ));
             }
+            Some(fault) if !was_heard => answer = set_aside(&fault.to_string()),
+            _ => {}
         }
-        let answer = match outcome {
-            Ok(Answer::Failed(error)) if error.is_interrupted => set_aside(error.to_string()),
-            outcome => outcome.unwrap_or_else(|error| set_aside(error.to_string())),
-        };
-        claim.finish(Some(&postcard::to_vec(&answer).expect("an answer is plain data")))?;
-        tracing::info!(
-            file,
-            seconds = began.elapsed().as_secs(),
-            problem = answer.fault().map(Error::to_string),
-            "done"
-        );
-        Ok(())
+        claim.finish(Some(&postcard::to_vec(&answer).expect("an answer is plain data"))).map_err(busy)?;
+        let (seconds, problem) = (began.elapsed().as_secs(), answer.fault().map(Error::to_string));
+        tracing::info!(file = task.file, seconds, problem, "done");
+        Ok(was_heard)
     }
 
     fn fetch_and_hear(
@@ -200,7 +201,7 @@ impl Worker {
             // Another worker has finished it, so no answer is stored.
             Ok(false) => Ok(Answer::Declined),
             Err(queue::Error::File(error)) => Err(no_room(error)),
-            Err(error) => Err(error.into()),
+            Err(error) => Ok(Answer::Failed(Error::new(ErrorKind::NotHeard, error).interrupted(true))),
         };
         let notice = &mut *lock(&self.notice);
         (notice.in_hand, notice.share) = (None, 0.0);
@@ -214,6 +215,9 @@ impl Worker {
         }
         self.engine.load_first()?;
         match require_self_contained(media).map_err(Error::from) {
+            Err(error) if error.is_interrupted => {
+                return Ok(Answer::Failed(error.unnamed(&Source::File(media.to_owned()))));
+            }
             Err(error) if !error.is_fatal() => return Ok(Answer::Declined),
             outcome => outcome?,
         }

@@ -2,8 +2,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
 use super::Nats;
-use crate::Desk;
 use crate::running::{Running, until};
+use crate::{Desk, Run};
 
 /// A worker whose ffmpeg runs the shell's `script` before it decodes.
 fn worker_with(nats: &Nats, desk: &Desk, script: &str) -> Running {
@@ -103,4 +103,26 @@ fn a_file_that_keeps_failing_is_set_aside_and_the_rest_go_on() {
         };
         assert!(is_told("ffmpeg.flac", "ffmpeg") && is_told("workers.aiff", "each worker stopped"), "{told}");
     }
+}
+
+#[test]
+fn a_broken_worker_spoils_no_file() {
+    let desk = Desk::with_short_recordings(1);
+    let nats = Nats::start(&desk, "");
+    let mut index = Running::start(&mut nats.command(&desk, "index in --no-stories"));
+    let _broken = Running::start(nats.command(&desk, "worker").env("TMPDIR", desk.path("none")));
+    index.wait_for_log("cannot work: a worker cannot write a temporary file");
+    let _sound = nats.worker(&desk);
+    assert_eq!(index.end(), 0, "{}", index.log());
+}
+
+#[test]
+fn a_full_server_stops_the_run_and_is_left_with_room() {
+    let desk = Desk::with_short_recordings(1);
+    desk.write("nats.conf", "jetstream { max_file_store: 2MB }");
+    desk.ffmpeg("-i news.opus -ar 48000 in/2.wav");
+    let nats = Nats::start(&desk, "-c nats.conf");
+    Run::of(&mut nats.command(&desk, "index in --no-stories")).assert_fails_with("free storage");
+    let _worker = nats.worker(&desk);
+    assert_eq!(Running::start(&mut nats.command(&desk, "index in/1.wav --no-stories")).end(), 0);
 }
