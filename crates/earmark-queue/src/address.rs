@@ -37,7 +37,7 @@ impl Address {
         };
         let parse = |url: &str| url.trim().parse().ok().filter(is_fit);
         let servers: Vec<_> = self.url.split(',').map(parse).collect::<Option<_>>().ok_or_else(|| {
-            Error::Server("that is not the address of a queue; write nats://HOST:PORT, and escape any `/`, `#` or `,` in a password".into())
+            Error::Server("that is not the address of a queue; write nats://HOST:PORT, and put any login in EARMARK_QUEUE_LOGIN".into())
         })?;
         let (first, decoded) =
             (&servers[0], |text| percent_decode_str(text).decode_utf8_lossy().into_owned());
@@ -74,7 +74,7 @@ impl Address {
         let client = options.connect(&servers[..]).await.map_err(|error| {
             let fix = match error.kind() {
                 ConnectErrorKind::Authentication | ConnectErrorKind::AuthorizationViolation => {
-                    "give a login in EARMARK_QUEUE_LOGIN, or pass --queue-creds"
+                    "check the login that it wants: USER:PASSWORD in EARMARK_QUEUE_LOGIN, or --queue-creds"
                 }
                 _ if error.to_string().to_lowercase().contains("certificate") => {
                     "check --queue-ca, and if the server wants them, --queue-cert and --queue-key"

@@ -142,7 +142,11 @@ impl Queue {
                 };
                 refusals += 1;
                 if refusals > MOST_REFUSALS {
-                    let fix = "check the server's log, its free storage, and this user's permissions";
+                    let mut fix =
+                        "check the server's log, its free storage, and this user's permissions".to_owned();
+                    if !self.0.client.is_server_compatible(2, 10, 0) {
+                        fix += ". A server this old may count deleted media as stored, until it is restarted";
+                    }
                     return Err(Error::Server(format!(
                         "the queue at {} cannot {purpose}: {cause}; {fix}",
                         self.name()

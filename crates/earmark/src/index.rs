@@ -26,7 +26,7 @@ pub fn run(arguments: Index, location: &Location) -> Result<Outcome> {
     let (mut indexing, mut counts) = (session.engine.index(&archive, input, &options)?, BTreeMap::new());
     // The archive is what is wanted, so a reader that has had enough lines does not stop the work.
     let mut printed = session.print(format.header::<RecordingRecord>());
-    session.show_whole_run(indexing.progress());
+    options.fleet.iter().for_each(|_| session.show_whole_run(indexing.progress()));
     while let Some(event) = indexing.next() {
         session.show_whole_run(indexing.progress());
         let Some(Event::Found(recording, taken)) = session.follow(event)? else { continue };

@@ -224,7 +224,12 @@ impl Session {
                 state.set_len(total);
                 state.set_pos(done);
             });
-            restyle(&self.bar, "{bar:25} {percent}%, {eta} left  {prefix} into {wide_msg}");
+            let template = match (&self.fleet_lines, done) {
+                (None, _) => "{bar:25} {percent}%, {eta} left  {prefix} into {wide_msg}",
+                (Some(_), 0) => "{bar:25} waiting for the first result",
+                (Some(_), _) => "{bar:25} {percent}% is in the archive, {eta} left",
+            };
+            restyle(&self.bar, template);
         }
     }
 

@@ -79,7 +79,10 @@ impl Worker {
     /// What ends [`Worker::run`], from any thread. The file in hand goes back to the queue.
     pub fn stopper(&self) -> impl Fn() + Send + Sync + use<> {
         let queue = self.queue.clone();
-        move || queue.close()
+        move || {
+            tracing::info!("stopping; any file in hand goes back to the queue");
+            queue.close();
+        }
     }
 
     /// Works until it is stopped. It fails if its models cannot be loaded, or if it is refused before it has had any work.

@@ -6,7 +6,7 @@ use crate::running::{Running, until};
 use crate::{Desk, Run};
 
 /// A worker whose ffmpeg runs the shell's `script` before it decodes.
-fn worker_with(nats: &Nats, desk: &Desk, script: &str) -> Running {
+fn worker_with(nats: &Nats, desk: &Desk, flags: &str, script: &str) -> Running {
     let (path, wrapper) = (std::env::var("PATH").unwrap(), desk.path("bin/ffmpeg"));
     if std::fs::create_dir(desk.path("bin")).is_ok() {
         desk.write(
@@ -17,7 +17,7 @@ fn worker_with(nats: &Nats, desk: &Desk, script: &str) -> Running {
         );
         std::fs::set_permissions(&wrapper, PermissionsExt::from_mode(0o755)).unwrap();
     }
-    let mut command = nats.command(desk, "worker --threads 1");
+    let mut command = nats.command(desk, &format!("worker --threads 1 {flags}"));
     Running::start(
         command.env("PATH", format!("{}:{path}", desk.path("bin").display())).env("TMPDIR", desk.path("")),
     )
@@ -33,7 +33,7 @@ fn every_recording_is_kept_once_whatever_is_killed() {
         |nats: &Nats| Running::start(&mut nats.command(&desk, "index in last --no-stories --format jsonl"));
     let index = start_index(&nats);
     let held = "touch began-$PPID; while [ -e in ] && [ ! -e go ]; do sleep 0.1; done";
-    let [killed, mut frozen] = [(); 2].map(|()| worker_with(&nats, &desk, held));
+    let [killed, mut frozen] = [(); 2].map(|()| worker_with(&nats, &desk, "", held));
     for worker in [&killed, &frozen] {
         until(&|| worker.log(), || desk.path(&format!("began-{}", worker.child.id())).exists());
     }
@@ -83,13 +83,14 @@ fn a_server_that_loses_its_store_is_sent_the_files_again() {
 fn a_file_that_keeps_failing_is_set_aside_and_the_rest_go_on() {
     let desk = Desk::with_short_recordings(1);
     desk.ffmpeg("-i news.opus -t 1 in/0-stops-ffmpeg.flac -t 1 in/0-stops-workers.aiff");
+    let quick = "--language en --model openai/whisper-tiny";
     let script = "case \"$*\" in *.flac*) kill -KILL $$;; *.aiff*) kill $PPID; sleep 0.5;; esac";
     let nats = Nats::start(&desk, "");
-    let mut index = Running::start(&mut nats.command(&desk, "index in --no-stories --language en"));
-    let mut worker = worker_with(&nats, &desk, script);
+    let mut index = Running::start(&mut nats.command(&desk, &format!("index in --no-stories {quick}")));
+    let mut worker = worker_with(&nats, &desk, quick, script);
     until(&|| "the index to end".to_owned(), || {
         if worker.child.try_wait().unwrap().is_some() {
-            worker = worker_with(&nats, &desk, script);
+            worker = worker_with(&nats, &desk, quick, script);
         }
         index.child.try_wait().unwrap().is_some()
     });
@@ -117,12 +118,12 @@ fn a_broken_worker_spoils_no_file() {
 }
 
 #[test]
-fn a_full_server_stops_the_run_and_is_left_with_room() {
+fn a_full_server_stops_the_run_and_keeps_no_broken_upload() {
     let desk = Desk::with_short_recordings(1);
     desk.write("nats.conf", "jetstream { max_file_store: 2MB }");
     desk.ffmpeg("-i news.opus -ar 48000 in/2.wav");
     let nats = Nats::start(&desk, "-c nats.conf");
     Run::of(&mut nats.command(&desk, "index in --no-stories")).assert_fails_with("free storage");
-    let _worker = nats.worker(&desk);
-    assert_eq!(Running::start(&mut nats.command(&desk, "index in/1.wav --no-stories")).end(), 0);
+    let stored = Run::of(Command::new("du").arg("-sk").arg(desk.path("nats"))).out;
+    assert!(stored.split('\t').next().unwrap().parse::<u32>().unwrap() < 1000, "{stored}");
 }
