@@ -28,8 +28,8 @@ pub struct Recipe {
 
 pub struct Synthesiser {
     real: Vec<Vec<Block>>,
-    /// Those of the real fingerprints, and how many there are in a second.
-    peaks: (Vec<(u32, u8)>, f64),
+    /// For each pitch, the real peaks that followed one; and how many there are in a second.
+    peaks: (Vec<Vec<(u32, u8)>>, f64),
     varier: Varier,
     end: Time,
 }
@@ -52,7 +52,11 @@ impl Recipe {
         let varier =
             Varier::new(&real.iter().flatten().next().context("those archives are empty")?.vocabulary);
         let (rate, end) = (peaks.len() as f64 / seconds, Time::from_seconds(60.0 * f64::from(self.minutes)));
-        Ok(Synthesiser { real, peaks: (peaks, rate), varier, end })
+        let mut followers = vec![Vec::new(); 256];
+        for (peak, next) in peaks.iter().zip(peaks.iter().cycle().skip(1)) {
+            followers[usize::from(peak.1)].push(*next);
+        }
+        Ok(Synthesiser { real, peaks: (followers, rate), varier, end })
     }
 }
 
@@ -69,12 +73,14 @@ impl Synthesiser {
         })
     }
 
-    /// Its fingerprint is real peaks, three at a time: as many alignments are tried as in real speech, and none holds.
+    /// Each peak of its fingerprint is one that followed the same pitch in real speech.
     pub fn survey(&self, number: usize) -> Survey {
-        let (mut rng, mut survey, (peaks, rate)) =
-            (Rng::with_seed(number as u64), Survey::default(), &self.peaks);
-        let threes = std::iter::repeat_with(|| &peaks[rng.usize(..peaks.len() - 3)..][..3]);
-        let peaks: Vec<_> = threes.flatten().copied().take((rate * self.end.seconds()) as usize).collect();
+        let (mut rng, mut survey) = (Rng::with_seed(number as u64), Survey::default());
+        let (followers, rate) = &self.peaks;
+        let next = |&(_, bin): &(u32, u8)| rng.choice(&followers[usize::from(bin)]).copied();
+        let first = followers.iter().flatten().next().copied();
+        let peaks: Vec<_> =
+            std::iter::successors(first, next).take((rate * self.end.seconds()) as usize).collect();
         survey.repeats = Fingerprint::from(peaks).into();
         let starts = std::iter::successors(Some(Time::ZERO), |&start| {
             Some(start + SEGMENT).filter(|next| *next < self.end)

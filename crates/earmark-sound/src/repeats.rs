@@ -203,13 +203,17 @@ impl Repeats {
 /// The spans of `a` and of `b` that are the same audio, if the peaks at the given places are.
 fn follow((a, a_place): (&[Peak], usize), (b, b_place): (&[Peak], usize)) -> Option<[Span; 2]> {
     let shift = i64::from(a[a_place].frame) - i64::from(b[b_place].frame);
-    let is_shared = |peak: &Peak| {
-        let frame = i64::from(peak.frame) + shift;
-        let near = a[a.partition_point(|other| i64::from(other.frame) < frame - 2)..].iter();
-        near.take_while(|other| i64::from(other.frame) <= frame + 2)
-            .any(|other| other.bin.abs_diff(peak.bin) <= 1)
-    };
     let reach = |peaks: &mut dyn Iterator<Item = &Peak>| {
+        // Peaks come in order, so the first of `a` that can match is never far from the last such.
+        let mut first = a_place;
+        let mut is_shared = |peak: &Peak| {
+            let frame = i64::from(peak.frame) + shift;
+            let is_early = |other: &&Peak| i64::from(other.frame) < frame - 2;
+            first -= a[..first].iter().rev().take_while(|other| !is_early(other)).count();
+            first += a[first..].iter().take_while(is_early).count();
+            let mut near = a[first..].iter().take_while(|other| i64::from(other.frame) <= frame + 2);
+            near.any(|other| other.bin.abs_diff(peak.bin) <= 1)
+        };
         let (mut score, mut best, mut last) = (0.0, (0.0, b[b_place].frame), b[b_place].frame);
         for peak in peaks {
             score += if is_shared(peak) { 1.0 } else { MISS };
