@@ -19,6 +19,8 @@ const DECAY: f32 = 0.97;
 const LEAST_POWER: f32 = 1e-7;
 /// What a peak scores if the other recording lacks it, against 1 if it has it.
 const MISS: f32 = -1.0;
+/// An alignment is given up unless two of so many peaks on each side are shared.
+const GLANCE: usize = 5;
 /// An alignment is followed until its score has fallen this far.
 const DROP: f32 = 12.0;
 /// Of the peaks in a repeat. New speech over an old bed of music shares fewer.
@@ -203,17 +205,20 @@ impl Repeats {
 /// The spans of `a` and of `b` that are the same audio, if the peaks at the given places are.
 fn follow((a, a_place): (&[Peak], usize), (b, b_place): (&[Peak], usize)) -> Option<[Span; 2]> {
     let shift = i64::from(a[a_place].frame) - i64::from(b[b_place].frame);
-    let reach = |peaks: &mut dyn Iterator<Item = &Peak>| {
-        // Peaks come in order, so the first of `a` that can match is never far from the last such.
-        let mut first = a_place;
-        let mut is_shared = |peak: &Peak| {
-            let frame = i64::from(peak.frame) + shift;
-            let is_early = |other: &&Peak| i64::from(other.frame) < frame - 2;
-            first -= a[..first].iter().rev().take_while(|other| !is_early(other)).count();
-            first += a[first..].iter().take_while(is_early).count();
-            let mut near = a[first..].iter().take_while(|other| i64::from(other.frame) <= frame + 2);
-            near.any(|other| other.bin.abs_diff(peak.bin) <= 1)
-        };
+    // Peaks come in order, so the first of `a` that can match is never far from the last such.
+    let mut first = a_place;
+    let mut is_shared = |peak: &Peak| {
+        let frame = i64::from(peak.frame) + shift;
+        let is_early = |other: &&Peak| i64::from(other.frame) < frame - 2;
+        first -= a[..first].iter().rev().take_while(|other| !is_early(other)).count();
+        first += a[first..].iter().take_while(is_early).count();
+        let mut near = a[first..].iter().take_while(|other| i64::from(other.frame) <= frame + 2);
+        near.any(|other| other.bin.abs_diff(peak.bin) <= 1)
+    };
+    // Nearly all alignments are by chance, and share no more than the three peaks that suggested them.
+    let (before, after) = (b[..b_place].iter().rev().take(GLANCE), b[b_place + 3..].iter().take(GLANCE));
+    before.chain(after).filter(|peak| is_shared(peak)).nth(1)?;
+    let mut reach = |peaks: &mut dyn Iterator<Item = &Peak>| {
         let (mut score, mut best, mut last) = (0.0, (0.0, b[b_place].frame), b[b_place].frame);
         for peak in peaks {
             score += if is_shared(peak) { 1.0 } else { MISS };
