@@ -1,10 +1,15 @@
-.PHONY: demo test test-rust test-page lint ffmpeg
+.PHONY: demo bench test test-rust test-page lint ffmpeg
 
 # Debian puts nats-server under sbin.
 export PATH := $(CURDIR)/.venv/bin:$(PATH):/usr/sbin
 
 demo: ffmpeg
 	cargo run --release --locked --bin earmark -- spot demo/bulletin.opus -f demo/keywords.txt
+
+AUDIO = demo/stories.opus
+bench: ffmpeg
+	cargo build --release --locked --workspace --bins
+	target/release/earmark-bench features "$(AUDIO)" --program target/release/earmark
 
 test: test-rust test-page
 

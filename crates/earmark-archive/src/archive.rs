@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use earmark_lattice::Vocabulary;
+use parking_lot::Mutex;
 use quick_cache::sync::Cache;
 use rusqlite::{Connection, TransactionBehavior};
 
@@ -43,11 +44,6 @@ struct Catalogue {
 
 /// Every recording at one moment, in the order in which they were added.
 pub(crate) type Listing = Arc<[Arc<Archived>]>;
-
-/// A thread that panicked leaves nothing half done here: SQLite rolls back, and the rest is cache.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 impl Archive {
     /// `EARMARK_ARCHIVE` if that is set, or else `earmark` in the platform's data folder.
@@ -142,7 +138,7 @@ impl Archive {
 
     pub(crate) fn listing(&self) -> Result<Listing, Error> {
         self.worded(|| {
-            let Catalogue { connection, listing } = &mut *lock(&self.0.catalogue);
+            let Catalogue { connection, listing } = &mut *self.0.catalogue.lock();
             let changes = (
                 connection.pragma_query_value(None, "data_version", |row| row.get(0))?,
                 connection.total_changes(),
@@ -161,13 +157,13 @@ impl Archive {
     }
 
     pub(crate) fn read<T>(&self, query: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T, Error> {
-        self.worded(|| Ok(query(&lock(&self.0.catalogue).connection)?))
+        self.worded(|| Ok(query(&self.0.catalogue.lock().connection)?))
     }
 
     /// Makes all of `change` or none of it. Other writers wait meanwhile.
     pub(crate) fn write<T>(&self, change: impl FnOnce(&Connection) -> Result<T, Fault>) -> Result<T, Error> {
         self.worded(|| {
-            let connection = &mut lock(&self.0.catalogue).connection;
+            let connection = &mut self.0.catalogue.lock().connection;
             let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
             let result = change(&transaction)?;
             transaction.commit()?;

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use earmark_audio::{Source, Span};
 use earmark_lattice::{Block, LatticeReader, ReadError, Vocabulary};
 
-use crate::archive::lock;
 use crate::disk::{Partial, Shelf};
 use crate::{Archive, Archived, Error, ErrorKind};
 
@@ -53,7 +52,7 @@ impl Archive {
     }
 
     fn vocabulary(&self, id: u64) -> io::Result<Arc<Vocabulary>> {
-        let mut known = lock(&self.0.vocabularies);
+        let mut known = self.0.vocabularies.lock();
         if let Some(vocabulary) = known.get(&id) {
             return Ok(vocabulary.clone());
         }

@@ -12,6 +12,7 @@ mod segmenter;
 mod self_contained;
 mod source;
 mod time;
+pub mod vector;
 mod voicing;
 mod window;
 

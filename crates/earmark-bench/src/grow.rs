@@ -19,9 +19,9 @@ const HOURS_AT_ONCE: usize = 50;
 #[derive(Args)]
 pub struct Arguments {
     /// The archive to make, or to go on with
-    archive: PathBuf,
+    pub archive: PathBuf,
     #[command(flatten)]
-    recipe: Recipe,
+    pub recipe: Recipe,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
@@ -51,6 +51,6 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         indexing += started.elapsed().as_secs_f64();
     }
     let hours = archive.scope(&Selection::default())?.listened.hours();
-    println!("{hours:.0} synthetic hours; building and merging the index took {indexing:.1} s");
+    eprintln!("{hours:.0} synthetic hours; building and merging the index took {indexing:.1} s");
     Ok(())
 }

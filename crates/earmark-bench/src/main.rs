@@ -1,5 +1,6 @@
-//! Grows large synthetic archives from real lattices, and times searching them and adding to them.
+//! Times earmark's features, and grows large synthetic archives from real lattices to time them on.
 
+mod features;
 mod grow;
 mod intake;
 mod synthetic;
@@ -8,9 +9,11 @@ mod vary;
 
 use clap::Parser;
 
-/// Benchmarks of earmark's archive.
+/// Benchmarks of earmark.
 #[derive(Parser)]
 enum Command {
+    /// Time every feature through each interface, at two sizes
+    Features(features::Arguments),
     /// Make a large synthetic archive by varying the lattices of real ones
     Grow(grow::Arguments),
     /// Time how fast `index --queue` takes in results, with no listening
@@ -21,6 +24,7 @@ enum Command {
 
 fn main() -> anyhow::Result<()> {
     match Command::parse() {
+        Command::Features(arguments) => features::run(&arguments),
         Command::Grow(arguments) => grow::run(&arguments),
         Command::Intake(arguments) => intake::run(&arguments),
         Command::Search(arguments) => timing::run(&arguments),

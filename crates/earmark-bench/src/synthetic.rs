@@ -17,7 +17,7 @@ const SEGMENT: Length = Length::from_millis(10_000);
 pub struct Recipe {
     /// An archive of real recordings; repeat for more
     #[arg(long, required = true)]
-    from: Vec<PathBuf>,
+    pub from: Vec<PathBuf>,
     /// How much audio there is to be
     #[arg(long)]
     pub hours: usize,

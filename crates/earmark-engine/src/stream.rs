@@ -2,13 +2,13 @@
 //! speech, and denoised if that is asked for.
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 
 use earmark_audio::{Decoder, Length, Piece, Source, Span, Time};
 use earmark_lattice::Coverage;
 use earmark_sound::{ClassModel, Denoiser, Sorter, SoundClass, Survey};
+use parking_lot::{Mutex, MutexGuard};
 
-use crate::workers::lock;
 use crate::{Error, ErrorKind};
 
 /// Skipped audio is reported at least this often.
@@ -20,7 +20,7 @@ pub(crate) struct SharedSurvey(Arc<Mutex<Survey>>);
 
 impl SharedSurvey {
     pub fn lock(&self) -> MutexGuard<'_, Survey> {
-        lock(&self.0)
+        self.0.lock()
     }
 }
 

@@ -2,12 +2,13 @@
 //! Whisper's decoder is the exception, so encoded windows wait for each other and go through it together.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 use crossbeam_channel::{Receiver, Sender};
 use earmark_audio::Window;
+use parking_lot::Mutex;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::detection::Expected;
@@ -36,11 +37,6 @@ struct Shared {
     whole_pool: ThreadPool,
     busy: AtomicUsize,
     encoded: Mutex<Vec<(Recognition, Sender<Recognised>)>>,
-}
-
-/// What the engine's locks guard is counts and queues, which a panic leaves usable.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub(crate) fn pool(threads: usize) -> Result<ThreadPool, Error> {
@@ -104,7 +100,7 @@ impl Worker {
     fn work(&self, Job { window, expected, reply }: Job) {
         let begun =
             self.run(|| Recognition::begin(&self.models, window, &expected)).map(|begun| (begun, reply));
-        let mut encoded = lock(&self.shared.encoded);
+        let mut encoded = self.shared.encoded.lock();
         let (waiting, mut batch): (Vec<_>, Vec<_>) =
             begun.into_iter().partition(|(begun, _)| begun.awaited().is_some());
         encoded.extend(waiting);

@@ -1,13 +1,6 @@
 //! Dense vectors.
 
-/// Summed in lanes, so that it vectorises.
-pub(crate) fn dot(a: &[f32], b: &[f32]) -> f32 {
-    let ((a, a_rest), (b, b_rest), mut lanes) = (a.as_chunks::<8>(), b.as_chunks::<8>(), [0.0; 8]);
-    for (a, b) in a.iter().zip(b) {
-        (0..8).for_each(|lane| lanes[lane] += a[lane] * b[lane]);
-    }
-    lanes.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
-}
+pub(crate) use earmark_audio::vector::dot;
 
 pub(crate) fn add(sums: &mut [f32], factor: f32, vector: &[f32]) {
     sums.iter_mut().zip(vector).for_each(|(sum, value)| *sum += factor * value);

@@ -1,6 +1,6 @@
 //! Follows an HLS playlist (RFC 8216). A discontinuity or a lost segment ends a run, and begins the next.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -8,6 +8,7 @@ use cbc::cipher::block_padding::Pkcs7;
 use cbc::cipher::{BlockModeDecrypt, KeyIvInit};
 use crossbeam_channel::bounded;
 use earmark_audio::live::{Bytes, Intake};
+use parking_lot::{Mutex, MutexGuard};
 use reqwest::Url;
 
 use crate::http::Http;
@@ -56,7 +57,7 @@ struct Fetched {
 
 impl Memory {
     fn lock(&self) -> MutexGuard<'_, Remembered> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock()
     }
 
     pub fn has_next_run(&self) -> bool {

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use earmark_spot::Concordance;
 use rustc_hash::FxHashMap;
 
-use crate::archive::{Listing, lock};
+use crate::archive::Listing;
 use crate::disk::Shelf;
 use crate::{Archive, Error};
 use pages::Pages;
@@ -82,7 +82,7 @@ impl Index {
 impl Archive {
     /// The index as it is now.
     pub(crate) fn index(&self) -> Result<Arc<Index>, Error> {
-        let mut known = lock(&self.0.index);
+        let mut known = self.0.index.lock();
         loop {
             let (listing, files) = (self.listing()?, self.worded(|| Ok(Shelf::INDEX.names(self.path())?))?);
             if let Some(index) =

@@ -5,9 +5,10 @@ mod reel;
 mod relay;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use crossbeam_channel::Receiver;
+use parking_lot::Mutex;
 use webm_iterable::matroska_spec::MatroskaSpec;
 
 use crate::{Piece, Source, Span, Time};

@@ -1,11 +1,12 @@
 //! Runs ffmpeg on one unbroken run of a broadcast.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, select_biased};
+use parking_lot::Mutex;
 use webm_iterable::matroska_spec::{Master, MatroskaSpec};
 
 use super::{Bytes, Chunk, Intake, Packet, RelayOptions, SAMPLES, command};
@@ -56,10 +57,6 @@ impl Signs {
         *count += more;
         self.has_audio
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Yields the [`Chunk`]s of a broadcast. Dropping it stops ffmpeg.
@@ -113,7 +110,7 @@ impl Relay {
             Err(RecvTimeoutError::Timeout) => None,
             Err(RecvTimeoutError::Disconnected) => return Err(self.ending()),
         };
-        let mut signs = lock(&self.signs);
+        let mut signs = self.signs.lock();
         if let Some(chunk) = &chunk {
             self.count.1 += chunk.span.length();
             (signs.has_audio, signs.fruitless) = (true, (0, None));
@@ -135,7 +132,7 @@ impl Relay {
             .any(|it| it.0.try_wait().is_ok_and(|status| status.is_some_and(|it| !it.success())));
         self.ffmpegs.clear();
         self.log.take().map(JoinHandle::join);
-        let Signs { source_fault, last_error, verdict, has_audio, .. } = lock(&self.signs).clone();
+        let Signs { source_fault, last_error, verdict, has_audio, .. } = self.signs.lock().clone();
         let own_fault = (has_failed || !has_audio).then(|| match last_error {
             Some(error) if error.contains("matches no streams") || error.contains("To ignore this") => {
                 "it has no such audio track".to_owned()
@@ -151,7 +148,7 @@ impl Relay {
 }
 
 fn feed(bytes: &Bytes, mut stdin: impl Write, dropped: &Receiver<()>, signs: &Mutex<Signs>) {
-    let (mut again, mut is_replay) = (lock(&bytes.again), true);
+    let (mut again, mut is_replay) = (bytes.again.lock(), true);
     let mut is_open = stdin.write_all(&again).is_ok();
     while is_open {
         let message = select_biased! {
@@ -160,27 +157,27 @@ fn feed(bytes: &Bytes, mut stdin: impl Write, dropped: &Receiver<()>, signs: &Mu
         };
         match message {
             Some(Ok(data)) => {
-                if lock(signs).take_bytes(data.len()) || again.len() > MOST_REPLAYED {
+                if signs.lock().take_bytes(data.len()) || again.len() > MOST_REPLAYED {
                     again.clear();
                 }
                 again.extend(&data);
                 (is_open, is_replay) = (stdin.write_all(&data).is_ok(), false);
             }
-            Some(Err(fault)) => lock(signs).source_fault = Some(fault),
+            Some(Err(fault)) => signs.lock().source_fault = Some(fault),
             None => break,
         }
     }
     drop(stdin);
     let _ = dropped.recv();
     // Bytes that have given audio twice would stop a third relay too.
-    if is_replay && lock(signs).has_audio {
+    if is_replay && signs.lock().has_audio {
         again.clear();
     }
 }
 
 fn read_log(stderr: impl Read, source: &Source, signs: &Mutex<Signs>) {
     for line in BufReader::new(stderr).split(b'\n').map_while(Result::ok) {
-        let (line, mut signs) = (source.redact(String::from_utf8_lossy(&line).trim()), lock(signs));
+        let (line, mut signs) = (source.redact(String::from_utf8_lossy(&line).trim()), signs.lock());
         if line.contains(FORMAT_CHANGE) {
             signs.verdict = Some(Break::Changed);
         } else if line.contains(UNFIT_CODEC) {

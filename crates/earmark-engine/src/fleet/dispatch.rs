@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
@@ -12,6 +12,7 @@ use earmark_archive::{Archive, Media};
 use earmark_audio::Source;
 use earmark_queue::{self as queue, Queue};
 use earmark_topics::Classifier;
+use parking_lot::Mutex;
 
 use super::notices::{JOBS, Profile, WORKERS, to_json};
 use super::roll::Roll;
@@ -19,7 +20,6 @@ use super::task::{Answer, Settings, Task};
 use super::{Fleet, FleetEvent, machine_name, name_for};
 use crate::error::CRASHED;
 use crate::reading::Job;
-use crate::workers::lock;
 use crate::{Engine, Error, ErrorKind, Input};
 
 /// Workers go on while an earlier file is slow, until so many results wait behind it.
@@ -104,13 +104,13 @@ impl Dispatch {
         queue.listen(WORKERS, move |notice| {
             serde_json::from_slice(notice)
                 .ok()
-                .and_then(|notice| lock(&ours).hear(notice))
+                .and_then(|notice| ours.lock().hear(notice))
                 .into_iter()
                 .for_each(&*tell);
         });
         let (ours, tell) = (roll.clone(), fleet.observer.clone());
         queue.announce(JOBS, move || {
-            let events = lock(&ours).call();
+            let events = ours.lock().call();
             events.for_each(&*tell);
             notice.clone()
         });
@@ -205,7 +205,7 @@ impl Shared {
 
     /// How many files may be out at once: each worker has one in hand, and one waiting.
     fn window(&self) -> usize {
-        2 * (lock(&self.roll).count() + 1)
+        2 * (self.roll.lock().count() + 1)
     }
 }
 

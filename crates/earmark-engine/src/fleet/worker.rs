@@ -1,17 +1,17 @@
 //! The side that listens.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use earmark_audio::{Source, require_self_contained};
 use earmark_queue::{self as queue, Claim, Queue};
 use earmark_topics::{Classifier, Speech, SpeechReader};
+use parking_lot::Mutex;
 
 use super::notices::{JOBS, Profile, WORKERS, WorkerNotice, to_json};
 use super::task::{Answer, Settings, Task};
 use super::{Address, Hearing, machine_name};
-use crate::workers::lock;
 use crate::{Engine, Error, ErrorKind, Event, Input};
 
 /// A file is set aside after it has been given to workers this many times.
@@ -102,16 +102,16 @@ impl Worker {
         hear: impl Fn(&mut Self, &Claim, &Task, &Path) -> Result<Answer, Error>,
     ) -> Result<(), Error> {
         let (jobs, notice) = (Arc::new(Mutex::new(Jobs::default())), self.notice.clone());
-        let (heard_of, WorkerNotice { name, profile, .. }) = (jobs.clone(), lock(&notice).clone());
+        let (heard_of, WorkerNotice { name, profile, .. }) = (jobs.clone(), notice.lock().clone());
         let kind = profile.kind();
         self.queue.listen(JOBS, move |notice| {
             match serde_json::from_slice(notice).map(|job| profile.unfitness(&job)) {
-                Ok(None) => lock(&heard_of).fitting = Some(Instant::now()),
-                Ok(Some(why)) => lock(&heard_of).other = Some((Instant::now(), why)),
+                Ok(None) => heard_of.lock().fitting = Some(Instant::now()),
+                Ok(Some(why)) => heard_of.lock().other = Some((Instant::now(), why)),
                 Err(_) => {}
             }
         });
-        self.queue.announce(WORKERS, move || to_json(&*lock(&notice)));
+        self.queue.announce(WORKERS, move || to_json(&*notice.lock()));
         tracing::info!(name, queue = self.queue.name(), "waiting for work");
 
         let (mut rest, mut has_worked, mut refusal) = (FIRST_REST, false, None);
@@ -120,7 +120,7 @@ impl Worker {
             let claimed = self.queue.claim(&kind).map_err(|error| Error::new(ErrorKind::Busy, error));
             match claimed.and_then(|claim| claim.map(|claim| self.deal_with(claim, &hear)).transpose()) {
                 Ok(Some(was_heard)) => (rest, has_worked) = (if was_heard { FIRST_REST } else { rest }, true),
-                Ok(None) => match std::mem::replace(&mut refusal, lock(&jobs).refusal()) {
+                Ok(None) => match std::mem::replace(&mut refusal, jobs.lock().refusal()) {
                     // It waits one more turn, so that the job has heard of it. One job's slip must not end a working fleet.
                     Some(why) if !has_worked && refusal.is_some() => {
                         return Err(Error::new(ErrorKind::Setup, why));
@@ -133,9 +133,9 @@ impl Worker {
                     let is_unfit = error.is_fatal();
                     rest = if is_unfit { rest.max(UNFIT_REST) } else { rest };
                     tracing::warn!(rest = rest.as_secs(), "{error}");
-                    lock(&self.notice).fault = is_unfit.then(|| error.to_string());
+                    self.notice.lock().fault = is_unfit.then(|| error.to_string());
                     let _ = self.queue.rest(rest);
-                    lock(&self.notice).fault = None;
+                    self.notice.lock().fault = None;
                     // It remembers that a model could not be loaded.
                     (rest, self.engine) = (LONGEST_REST.min(2 * rest), Engine::new(self.engine.options()));
                 }
@@ -198,7 +198,7 @@ impl Worker {
         let folder = tempfile::Builder::new().prefix("earmark-worker-").tempdir().map_err(no_room)?;
         let media = folder.path().join(task.draft_name());
         tracing::info!(file = task.file, tries = claim.tries(), "hearing");
-        lock(&self.notice).in_hand = Some((claim.job().to_owned(), task.file.clone()));
+        self.notice.lock().in_hand = Some((claim.job().to_owned(), task.file.clone()));
         let outcome = match claim.fetch(&media) {
             Ok(true) => hear(self, claim, task, &media),
             // Another worker has finished it, so no answer is stored.
@@ -206,7 +206,7 @@ impl Worker {
             Err(queue::Error::File(error)) => Err(no_room(error)),
             Err(error) => Ok(Answer::Failed(Error::new(ErrorKind::NotHeard, error).interrupted(true))),
         };
-        let notice = &mut *lock(&self.notice);
+        let notice = &mut *self.notice.lock();
         (notice.in_hand, notice.share) = (None, 0.0);
         outcome
     }
@@ -233,7 +233,7 @@ impl Worker {
                 Ok(Event::Opened(opened)) => recording = Some(opened),
                 Ok(Event::Found(recording, block)) => {
                     let (notice, spent) =
-                        (&mut *lock(&self.notice), std::mem::replace(&mut since, Instant::now()).elapsed());
+                        (&mut *self.notice.lock(), std::mem::replace(&mut since, Instant::now()).elapsed());
                     notice.effort = [
                         notice.effort[0] + block.span.length().seconds(),
                         notice.effort[1] + spent.as_secs_f64(),

@@ -5,18 +5,18 @@ mod parcel;
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
 
 use bytesize::ByteSize;
 use crossbeam_channel::{Sender, unbounded};
 use earmark_archive::{Archive, Labels, Taken};
 use earmark_audio::{Source, require_self_contained};
+use parking_lot::Mutex;
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::error::CRASHED;
-use crate::workers::lock;
 use crate::{Engine, Error, ErrorKind, Event, IndexOptions, Input};
 use parcel::Parcel;
 
@@ -126,12 +126,12 @@ impl Inbox {
 
     /// The latest first.
     pub fn uploads(&self) -> Vec<Upload> {
-        lock(&self.uploads).values().rev().cloned().collect()
+        self.uploads.lock().values().rev().cloned().collect()
     }
 
     /// How many are kept, and have yet to be heard.
     pub fn unheard(&self) -> usize {
-        lock(&self.uploads).values().filter(|upload| upload.is_unheard()).count()
+        self.uploads.lock().values().filter(|upload| upload.is_unheard()).count()
     }
 
     /// The size of the largest file that it takes, in bytes.
@@ -164,7 +164,7 @@ impl Inbox {
             recording_id: None,
             problem: None,
         };
-        let mut uploads = lock(&self.uploads);
+        let mut uploads = self.uploads.lock();
         let ended = uploads.values().rev().filter(|upload| !upload.is_unheard());
         if let Some(last_forgotten) = ended.map(|upload| upload.id).nth(MOST_ENDED) {
             uploads.retain(|&id, upload| id > last_forgotten || upload.is_unheard());
@@ -207,7 +207,7 @@ struct Clerk {
 
 impl Clerk {
     fn deal_with(&self, id: u64, parcel: Parcel) {
-        let update = |change: &dyn Fn(&mut Upload)| lock(&self.uploads).get_mut(&id).map(change);
+        let update = |change: &dyn Fn(&mut Upload)| self.uploads.lock().get_mut(&id).map(change);
         let show =
             |progress| update(&|upload| (upload.state, upload.progress) = (UploadState::Listening, progress));
         show(0.0);

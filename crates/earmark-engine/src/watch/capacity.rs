@@ -8,8 +8,8 @@ use earmark_models::LanguageChoice;
 use rayon::prelude::*;
 use tracing::{info, warn};
 
+use super::Plan;
 use super::desk::Desk;
-use super::{Plan, lock};
 use crate::models::{ENGLISH, Recogniser};
 use crate::workers::Workers;
 use crate::{Error, Language};
@@ -58,7 +58,7 @@ pub(super) fn prepare(desk: &Desk) -> Result<(), Error> {
     detects.then(|| workers.models.detector()).transpose()?;
     let counts = demand(desk, &plan);
     // A trial is kept, since a later one would share the machine with the stations.
-    let (mut load, mut capacities) = (0.0, lock(&desk.capacities));
+    let (mut load, mut capacities) = (0.0, desk.capacities.lock());
     let is_light =
         plan.origin.is_none() && counts.keys().all(|language| !workers.models.is_whispered(language.code()));
     for (language, count) in &counts {

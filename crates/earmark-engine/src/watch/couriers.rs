@@ -1,15 +1,16 @@
 //! Delivers alerts, and tries again until they arrive. Each recipient has a thread, so one that is down holds up no other.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use serde_json::Value;
 use tracing::{info, warn};
 
+use super::RecipientStatus;
 use super::desk::Desk;
-use super::{RecipientStatus, lock};
 
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 /// After any failure, so that a long queue does not hammer a server that is down.
@@ -35,8 +36,8 @@ struct Queue {
 impl Couriers {
     pub fn send(&self, desk: &Arc<Desk>, id: &str, line: Arc<Value>, recipients: &[String]) {
         for name in recipients {
-            let queue = lock(&self.0).entry(name.clone()).or_insert_with(|| start(desk, name)).clone();
-            let waiting = &mut lock(&queue).waiting;
+            let queue = self.0.lock().entry(name.clone()).or_insert_with(|| start(desk, name)).clone();
+            let waiting = &mut queue.lock().waiting;
             if waiting.len() < MOST_WAITING {
                 waiting.insert((false, Instant::now(), id.to_owned()), (line.clone(), REST));
             }
@@ -47,21 +48,23 @@ impl Couriers {
     pub fn are_idle(&self) -> bool {
         let is_idle =
             |queue: &Queue| !queue.is_sending && (queue.waiting.is_empty() || queue.fault.is_some());
-        lock(&self.0).values().all(|queue| is_idle(&lock(queue)))
+        self.0.lock().values().all(|queue| is_idle(&queue.lock()))
     }
 
     /// Each recipient that has alerts waiting, and how many.
     pub fn waiting(&self) -> Vec<(String, usize)> {
-        let counts = lock(&self.0)
+        let counts = self
+            .0
+            .lock()
             .iter()
-            .map(|(name, queue)| (name.clone(), lock(queue).waiting.len()))
+            .map(|(name, queue)| (name.clone(), queue.lock().waiting.len()))
             .collect::<Vec<_>>();
         counts.into_iter().filter(|&(_, count)| count > 0).collect()
     }
 
     pub fn status(&self, name: &str) -> RecipientStatus {
-        let queue = lock(&self.0).get(name).cloned().unwrap_or_default();
-        let Queue { waiting, is_sending, delivered, failures, fault } = &*lock(&queue);
+        let queue = self.0.lock().get(name).cloned().unwrap_or_default();
+        let Queue { waiting, is_sending, delivered, failures, fault } = &*queue.lock();
         let (name, waiting) = (name.to_owned(), waiting.len() + usize::from(*is_sending));
         RecipientStatus { name, waiting, delivered: *delivered, failures: *failures, fault: fault.clone() }
     }
@@ -80,7 +83,7 @@ fn start(desk: &Arc<Desk>, name: &str) -> Arc<Mutex<Queue>> {
 
 /// Returns how long to rest.
 fn deliver_next(desk: &Desk, recipient: &str, queue: &Mutex<Queue>) -> Duration {
-    let (plan, mut held) = (desk.plan(), lock(queue));
+    let (plan, mut held) = (desk.plan(), queue.lock());
     let due = held.waiting.first_entry().filter(|first| first.key().1 <= Instant::now());
     // The alerts of a recipient that has left the plan wait for it to come back.
     let Some((channel, due)) = plan.recipients.get(recipient).zip(due) else { return IDLE };
@@ -93,7 +96,7 @@ fn deliver_next(desk: &Desk, recipient: &str, queue: &Mutex<Queue>) -> Duration 
         // If this cannot be written, it is sent again at the next start, under the same id.
         let _ = archive.mark_delivered(&id, recipient);
     }
-    let queue = &mut *lock(queue);
+    let queue = &mut *queue.lock();
     match &fault {
         Some(reason) if queue.fault != fault => {
             warn!(recipient, reason, "cannot deliver an alert; it will be tried again")

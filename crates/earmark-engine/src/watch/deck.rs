@@ -10,10 +10,10 @@ use earmark_audio::{Length, Piece};
 use jiff::Timestamp;
 use tracing::warn;
 
+use super::TICK;
 use super::clock::Clock;
 use super::desk::Desk;
 use super::station::{Spool, Station};
-use super::{TICK, lock};
 use crate::cautions::roughly;
 
 /// In seconds.
@@ -138,7 +138,7 @@ impl Deck {
     fn should_change(&mut self) -> bool {
         let Some(Open { tape, spool, reel, due, .. }) = &mut self.open else { return false };
         // A tape is kept whole or not at all, and only a finished one can be heard from its file.
-        let has_room = lock(&self.desk.disk).has_room;
+        let has_room = self.desk.disk.lock().has_room;
         let is_wrongly_kept =
             if has_room { reel.is_none() && tape.length >= SHORTEST } else { reel.is_some() };
         if is_wrongly_kept || spool.progress().is_wanted {
@@ -154,7 +154,7 @@ impl Deck {
         let [to_hour, hour] =
             [HOUR - into_hour, HOUR].map(|seconds| Length::from_millis(1000 * seconds.cast_unsigned()));
         let (tape, station) = (Tape::new(&self.station.name, start, chunk.has_video()), &self.station);
-        let has_room = lock(&self.desk.disk).has_room;
+        let has_room = self.desk.disk.lock().has_room;
         let reel = has_room.then(|| Reel::create(&self.desk.folder.join(&tape.location), chunk)).transpose();
         let reel = reel.unwrap_or_else(|error| {
             self.cannot_keep(&error);

@@ -3,17 +3,18 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::Sender;
 use earmark_archive::Archive;
 use earmark_models::SentenceEncoder;
+use parking_lot::Mutex;
 
 use super::couriers::Couriers;
 use super::keeper::Heard;
 use super::station::Station;
-use super::{Alert, AlertKind, DiskStatus, Plan, Status, lock};
+use super::{Alert, AlertKind, DiskStatus, Plan, Status};
 use crate::{Engine, Error, Language};
 
 /// How long listening may go on once a stop is asked for.
@@ -51,7 +52,7 @@ pub(super) struct Complaints {
 
 impl Desk {
     pub fn plan(&self) -> Arc<Plan> {
-        lock(&self.plan).clone()
+        self.plan.lock().clone()
     }
 
     pub fn stop(&self) {
@@ -78,7 +79,7 @@ impl Desk {
 
     /// Reports a failure to write, but not again and again. It does not wait for the disk.
     pub fn complain(&self, error: impl ToString) {
-        let Complaints { last, untold } = &mut *lock(&self.complaints);
+        let Complaints { last, untold } = &mut *self.complaints.lock();
         let [logs, alerts] = [0, 1].map(|at| {
             let is_due = last[at].is_none_or(|last| last.elapsed() > BETWEEN_COMPLAINTS[at]);
             is_due.then(|| last[at] = Some(Instant::now())).is_some()
@@ -95,15 +96,15 @@ impl Desk {
     }
 
     pub fn tell_of_complaint(self: &Arc<Self>) {
-        let news = lock(&self.complaints).untold.take();
+        let news = self.complaints.lock().untold.take();
         news.into_iter().for_each(|news| self.notify(AlertKind::CannotStore, None, news));
     }
 
     pub fn status(&self) -> Status {
         Status {
-            stations: lock(&self.stations).iter().map(|station| station.status()).collect(),
+            stations: self.stations.lock().iter().map(|station| station.status()).collect(),
             recipients: self.plan().recipients.keys().map(|name| self.couriers.status(name)).collect(),
-            disk: *lock(&self.disk),
+            disk: *self.disk.lock(),
         }
     }
 }

@@ -7,7 +7,7 @@ use bytesize::ByteSize;
 use tracing::info;
 
 use super::desk::Desk;
-use super::{AlertKind, DiskStatus, lock};
+use super::{AlertKind, DiskStatus};
 
 /// The disk is low with fewer days than the first of these left, until it has the second.
 const LOW: (f64, f64) = (2.0, 3.0);
@@ -55,7 +55,7 @@ impl DiskGauge {
             .collect();
         let rate: f64 = heard.iter().map(|(bytes, seconds)| bytes / seconds + WORDS_RATE).sum();
         let days_left = (rate > 0.0).then(|| free.saturating_sub(reserve) as f64 / rate / 86_400.0);
-        *lock(&desk.disk) = DiskStatus { free, has_room, days_left };
+        *desk.disk.lock() = DiskStatus { free, has_room, days_left };
 
         let level = match days_left {
             _ if !has_room => Level::Full,

@@ -2,10 +2,10 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::sync::Mutex;
 
 use earmark_archive::is_same_station as is_same_name;
 use earmark_spot::Aliases;
+use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use toml_edit::{Array, DocumentMut, Item, Table, Value};
@@ -13,7 +13,7 @@ use utoipa::ToSchema;
 
 use super::plan::Origin;
 use super::plan_file::{LARGEST_FILE, WatchlistText, list, parse, plan_of, text_of};
-use super::{Plan, comments, lock};
+use super::{Plan, comments};
 use crate::{Error, ErrorKind};
 
 /// A longer list gets a line for each item.
@@ -105,7 +105,7 @@ impl From<WatchlistText> for FiledWatchlist {
 impl WatchlistEditor {
     /// What the file holds now. Terms get their `aliases`.
     pub fn read(&self, aliases: &Aliases) -> Result<Watchlists, Error> {
-        let origin = &mut *lock(&self.0);
+        let origin = &mut *self.0.lock();
         text_of(&origin.files[0])
             .and_then(|text| watchlists(&text, origin, aliases))
             .map_err(|it| unusable(origin, &it))
@@ -119,7 +119,7 @@ impl WatchlistEditor {
         new: Option<&WatchlistSettings>,
         aliases: &Aliases,
     ) -> Result<Watchlists, Error> {
-        let origin = &mut *lock(&self.0);
+        let origin = &mut *self.0.lock();
         let text = text_of(&origin.files[0]).map_err(|it| unusable(origin, &it))?;
         let known = filed(&text).map_err(|it| unusable(origin, &it))?;
         let place_of = |name: &str| known.iter().position(|it| is_same_name(&it.settings.name, name));

@@ -53,7 +53,6 @@ use std::time::Duration;
 use crossbeam_channel::{Receiver, bounded, never, select_biased};
 use earmark_archive::Archive;
 
-use crate::workers::lock;
 use crate::{Engine, Error};
 pub use alert::{Alert, AlertKind, LiveHit};
 use desk::Desk;

@@ -1,17 +1,18 @@
 //! What one station's recorder and listener share.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, Mutex, MutexGuard};
 
 use crossbeam_channel::Receiver;
 use earmark_archive::Tape;
 use earmark_audio::{Length, Piece};
 use jiff::Timestamp;
+use parking_lot::{Mutex, MutexGuard};
 
+use super::StationStatus;
 use super::logbook::Logbook;
 use super::plan::StationPlan;
-use super::{StationStatus, lock};
 
 const MOST_TITLES: usize = 200;
 
@@ -86,7 +87,7 @@ impl Spool {
     }
 
     pub fn progress(&self) -> MutexGuard<'_, Progress> {
-        lock(&self.progress)
+        self.progress.lock()
     }
 }
 
@@ -117,15 +118,15 @@ impl Station {
     }
 
     pub fn plan(&self) -> Arc<StationPlan> {
-        lock(&self.plan).clone()
+        self.plan.lock().clone()
     }
 
     pub fn logbook(&self) -> MutexGuard<'_, Logbook> {
-        lock(&self.logbook)
+        self.logbook.lock()
     }
 
     pub fn tally(&self) -> MutexGuard<'_, Tally> {
-        lock(&self.tally)
+        self.tally.lock()
     }
 
     pub fn is_dropped(&self) -> bool {

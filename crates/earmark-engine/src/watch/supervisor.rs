@@ -1,8 +1,8 @@
 //! Starts and ends the stations' threads to match the plan, and writes their logbooks to the archive.
 
 use std::fs::File;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -10,6 +10,7 @@ use crossbeam_channel::{Receiver, Sender, unbounded};
 use earmark_archive::Archive;
 use earmark_audio::Length;
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use tempfile::TempDir;
 use tracing::{info, warn};
 
@@ -20,7 +21,7 @@ use super::keeper::{self, Heard};
 use super::metrics::Metrics;
 use super::plan::refusal;
 use super::reloading::Reloader;
-use super::{Alert, AlertKind, Plan, TICK, capacity, lock};
+use super::{Alert, AlertKind, Plan, TICK, capacity};
 use crate::cautions::roughly;
 use crate::error::CRASHED;
 use crate::{Engine, Error, ErrorKind};
@@ -163,7 +164,7 @@ impl Supervisor {
                     "the new settings are in use"
                 );
                 let (before, desk) =
-                    (std::mem::replace(&mut *lock(&self.desk.plan), Arc::new(plan)), self.desk.clone());
+                    (std::mem::replace(&mut *self.desk.plan.lock(), Arc::new(plan)), self.desk.clone());
                 capacity::caution(&desk);
                 if capacity::demand(&desk, &before) != capacity::demand(&desk, &desk.plan()) {
                     let unheard = |error| {
@@ -187,7 +188,7 @@ impl Supervisor {
         for Crew { station, .. } in &self.crews {
             match plan.station(&station.name) {
                 Some(_) if station.is_dropped() => station.is_relieved.store(true, SeqCst),
-                Some(settings) => *lock(&station.plan) = settings.clone(),
+                Some(settings) => *station.plan.lock() = settings.clone(),
                 None => station.is_dropped.store(true, SeqCst),
             }
         }
@@ -202,7 +203,7 @@ impl Supervisor {
                 self.crews.push(Crew::start(&self.desk, settings));
             }
         }
-        *lock(&self.desk.stations) = self.crews.iter().map(|crew| crew.station.clone()).collect();
+        *self.desk.stations.lock() = self.crews.iter().map(|crew| crew.station.clone()).collect();
     }
 
     fn write_logbooks(&self) {

@@ -1,0 +1,4 @@
+//! See `earmark_fuzz::keyword_file`.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = earmark_fuzz::keyword_file(bytes));

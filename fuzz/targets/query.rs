@@ -1,0 +1,4 @@
+//! See `earmark_fuzz::query`.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = earmark_fuzz::query(bytes));
