@@ -51,7 +51,7 @@ fn a_malformed_query_is_pointed_at() {
         ("a NEAR b", "  ^^^^", "NEAR/30s"),
         ("a NEAR/30 b", "  ^^^^^^^", "with its unit"),
         ("a && b", "  ^^", "written AND"),
-        ("station:BBC a", "^^^^^^^^^^^", "--station"),
+        ("station:BBC a", "^^^^^^^^^^^", "choose the station"),
         ("apple -pie", "      ^^^^", "write NOT"),
         ("a OR Ukrain*", "     ^^^^^^^", "no wildcards"),
         ("", "^", "a term is missing"),

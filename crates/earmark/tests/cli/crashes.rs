@@ -38,7 +38,7 @@ fn assert_completes(desk: &Desk) {
     assert_eq!(desk.run("check").code, 0);
     let count = |folder: &str| fs::read_dir(desk.path(folder)).unwrap().count();
     // A vocabulary beside the lattices; the catalogue, two folders and three locks.
-    assert_eq!([count("archive/lattices"), count("archive/index"), count("archive")], [2 * FILES + 1, 1, 6]);
+    assert_eq!([count("archive/lattices"), count("archive/index"), count("archive")], [3 * FILES + 1, 1, 6]);
 }
 
 #[test]

@@ -26,7 +26,7 @@ fn hits_print_as_text_and_csv() {
     let lines: Vec<_> = csv.out.lines().collect();
     assert_eq!(
         lines[0],
-        "query,recording,start,end,score,heard,context,track,term,language,repeat,hmm,dtw,recording_id,station,date,time"
+        "query,recording,start,end,score,heard,context,track,term,language,repeat,hmm,dtw,recording_id,station,date,time,mark"
     );
     assert!(lines.len() == 2 && lines[1].starts_with("mayor,clip.wav,0."), "{csv:?}");
 }

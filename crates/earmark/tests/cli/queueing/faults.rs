@@ -2,7 +2,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
 use super::Nats;
-use crate::running::{Running, until};
+use crate::running::{Running, listener, until};
 use crate::{Desk, Run};
 
 /// A worker whose ffmpeg runs the shell's `script` before it decodes.
@@ -122,8 +122,11 @@ fn a_full_server_stops_the_run_and_keeps_no_broken_upload() {
     let desk = Desk::with_short_recordings(1);
     desk.write("nats.conf", "jetstream { max_file_store: 2MB }");
     desk.ffmpeg("-i news.opus -ar 48000 in/2.wav");
-    let nats = Nats::start(&desk, "-c nats.conf");
+    let monitor = listener().1;
+    let nats = Nats::start(&desk, &format!("-c nats.conf -m {monitor}"));
     Run::of(&mut nats.command(&desk, "index in --no-stories")).assert_fails_with("free storage");
-    let stored = Run::of(Command::new("du").arg("-sk").arg(desk.path("nats"))).out;
-    assert!(stored.split('\t').next().unwrap().parse::<u32>().unwrap() < 1000, "{stored}");
+    let client = reqwest::blocking::Client::builder().no_proxy().build().unwrap();
+    let state = client.get(format!("http://127.0.0.1:{monitor}/jsz")).send().unwrap().text().unwrap();
+    let stored = serde_json::from_str::<serde_json::Value>(&state).unwrap()["bytes"].as_u64().unwrap();
+    assert!(stored < 1_000_000, "{state}");
 }

@@ -117,15 +117,19 @@ fn a_full_disk_does_not_silence_alerts() {
 #[test]
 fn a_quick_restart_counts_nothing_twice() {
     let desk = with_clips();
-    let (a, b) = (desk.read("a.mp3"), desk.read("b.mp3"));
+    // Faint noise makes every packet differ. Each connection's burst reaches back to the start.
+    let mix = "[0][1]concat=v=0:a=1[news];anoisesrc=a=0.002[noise];[news][noise]amix=duration=first";
+    desk.ffmpeg(&format!("-i a.wav -stream_loop 20 -i b.wav -filter_complex {mix} -b:a 64k -write_xing 0 -id3v2_version 0 all.mp3"));
+    let (audio, began) = (desk.read("all.mp3"), std::sync::OnceLock::new());
     let server = serve(move |request| {
-        request.air(&[&a[..], &b.repeat(9 * request.count)].concat(), 6);
-        std::thread::sleep(crate::running::PATIENCE);
+        request.air(&audio, 6 + began.get_or_init(std::time::Instant::now).elapsed().as_secs() as usize)
     });
     for term in ["president", "weather"] {
         let mut watch = Running::desk(&desk, &(station("one", &server, "window = '4s'") + WATCHLIST));
+        watch.wait_for_log("receiving");
         watch.wait_for("one", term);
         assert_eq!(watch.stop(), 0);
     }
-    assert_eq!(desk.run("search president").out.lines().count(), 1);
+    let found = desk.run("search president");
+    assert_eq!(found.out.lines().count(), 1, "{found:?}\n{:?}", desk.run("list"));
 }
