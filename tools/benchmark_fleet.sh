@@ -14,5 +14,5 @@ sleep 1
 for _ in 1 2; do earmark worker --queue $queue --threads 1 2>/dev/null & done
 echo "Two workers, from their start:"
 time earmark index "$folder" --queue $queue --archive "$work/there" >/dev/null
-hits() { earmark search the --min-score 0 --format jsonl --archive "$work/$1"; }
+hits() { earmark search people OR year OR said --min-score 0 --format jsonl --archive "$work/$1"; }
 cmp <(hits here) <(hits there) && echo "The hits are the same."
