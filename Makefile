@@ -9,7 +9,7 @@ demo: ffmpeg
 AUDIO = demo/stories.opus
 bench: ffmpeg
 	cargo build --release --locked --workspace --bins
-	target/release/earmark-bench features "$(AUDIO)" --program target/release/earmark
+	target/release/earmark-bench features "$(AUDIO)" --program target/release/earmark $(FLAGS)
 
 test: test-rust test-page
 

@@ -1,4 +1,6 @@
 //! See `earmark_fuzz::lattice`.
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = earmark_fuzz::lattice(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    earmark_fuzz::lattice(bytes);
+});

@@ -1,4 +1,6 @@
 //! See `earmark_fuzz::nist`.
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = earmark_fuzz::nist(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    earmark_fuzz::nist(bytes);
+});
