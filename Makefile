@@ -38,10 +38,12 @@ ffmpeg:
 	@tools/install.sh ffmpeg ffmpeg
 
 node_modules: package-lock.json
+	@command -v npm >/dev/null || { echo 'The page is tested with Node.js 26: install it from https://nodejs.org' >&2; exit 1; }
 	npm ci --no-audit --no-fund
 	touch $@
 
 .venv: Makefile
+	@python3 -c 'import ensurepip' 2>/dev/null || tools/install.sh python3-venv python3-venv
 	python3 -m venv $@
 	$@/bin/pip install --quiet ruff mypy numpy schemathesis
 	touch $@
