@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use crate::keyword::is_list;
+use crate::terms::check_count;
 use crate::{Aliases, Error, Keyword, Kwlist};
 
 const LARGEST_FILE: u64 = 16 << 20;
@@ -21,6 +22,7 @@ pub fn read_keyword_file(path: &Path, aliases: &Aliases) -> Result<Vec<Keyword>,
     let (text, name) = (read_text(path)?, path.display().to_string());
     match Kwlist::parse(&text, &name)? {
         Some(list) => {
+            check_count(list.terms.len())?;
             let keyword = |(id, term): &(String, String)| {
                 aliases.keyword(term).map_err(|error| Error::new(format!("{name}, {id}: {error}")))
             };
@@ -44,7 +46,10 @@ pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
 
 fn parse(text: &str, name: &str, aliases: &Aliases) -> Result<Vec<Keyword>, Error> {
     let (mut keywords, mut faults) = (Vec::new(), Vec::new());
-    for (number, line) in (1..).zip(text.lines().flat_map(|line| line.split('\r'))) {
+    let lines = || text.lines().flat_map(|line| line.split('\r'));
+    // A term takes a hundred times the memory of its line, so they are counted first.
+    check_count(lines().filter(|line| without_comment(line.trim()).contains(char::is_alphanumeric)).count())?;
+    for (number, line) in (1..).zip(lines()) {
         if line.contains(['\u{fffd}', '\0']) {
             return Err(Error::new(format!(
                 "{name}, line {number}: this is not UTF-8 text; save the file as UTF-8"
@@ -117,6 +122,12 @@ fn without_comment(line: &str) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn too_many_terms_are_refused_before_any_is_read() {
+        let error = parse(&"a*\n# comment\n\n".repeat(300_000), "list", &Aliases::default()).unwrap_err();
+        assert!(error.to_string().starts_with("there are 300000 terms"), "{error}");
+    }
 
     #[test]
     fn a_list_reads_the_same_however_it_was_saved() {

@@ -98,15 +98,20 @@ impl Compiled {
     }
 }
 
+/// Refuses too many terms for one run.
+pub(crate) fn check_count(count: usize) -> Result<(), Error> {
+    match count > MOST_KEYWORDS {
+        true => Err(Error::new(format!(
+            "there are {count} terms; split them into lists of at most {MOST_KEYWORDS}"
+        ))),
+        false => Ok(()),
+    }
+}
+
 impl Terms {
     /// Compiles `keywords`. Those with the same label become one, with the aliases of all.
     pub fn new(keywords: &[Keyword], options: SpotOptions) -> Result<Self, Error> {
-        if keywords.len() > MOST_KEYWORDS {
-            let count = keywords.len();
-            return Err(Error::new(format!(
-                "there are {count} terms; split them into lists of at most {MOST_KEYWORDS}"
-            )));
-        }
+        check_count(keywords.len())?;
         if !(0.0..=1.0).contains(&options.min_score) {
             return Err(Error::new(format!(
                 "a score is from 0 to 1, so the least cannot be {}",

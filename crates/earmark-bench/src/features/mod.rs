@@ -44,7 +44,7 @@ struct Trial<'a> {
     engine: &'a Engine,
     program: &'a Path,
     audio: PathBuf,
-    /// It holds only that recording, or else is grown from it.
+    /// It holds only that recording, or else is grown from the longer one.
     archive: Archive,
     recording: Arc<Archived>,
     /// A term that is spoken in it.
@@ -167,7 +167,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             .index(&archive, Input::new([audio]), &IndexOptions::default())?
             .try_for_each(|event| event.map(drop))?;
         recordings.push(archive.recordings(&Selection::default())?.remove(0));
-        let recipe = Recipe { from: vec![archive.path().into()], hours: size * arguments.hours, minutes: 60 };
+    }
+    for size in SIZES {
+        let recipe = Recipe { from: vec![path("one", SIZES[1])], hours: size * arguments.hours, minutes: 60 };
         grow::run(&grow::Arguments { archive: path("many", size), recipe })?;
     }
     let stories = Archive::open(path("one", 1))?.stories(&recordings[0])?.unwrap_or_default();
