@@ -5,7 +5,7 @@
 //! their tokens, so a token is a place in the slot before where it can be. Numbers are `postcard`'s.
 
 use arrayvec::ArrayVec;
-use earmark_audio::{Length, Span, Time};
+use earmark_audio::{HOP, Length, Span, Time};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -17,6 +17,8 @@ const HAS_TIMING: u8 = 1 << 3;
 const SAME_BEST: u8 = 1 << 4;
 /// The best token costs nothing, and its cost is left out.
 const SURE_BEST: u8 = 1 << 5;
+/// The timing is one byte: it is as long as the slot before, and starts so many [`HOP`]s after that ends.
+const SHORT_TIMING: u8 = 1 << 6;
 /// Codes below this are places in the slot before.
 const FIRST_TOKEN: Token = MOST_CHOICES as Token;
 
@@ -40,12 +42,16 @@ pub(crate) fn pack(slots: &[Slot], start: Time, bytes: &mut Vec<u8>) {
     let origin = before_first(start);
     for (previous, slot) in [&origin].into_iter().chain(slots).zip(slots) {
         let step = slot.span.start.samples() as i64 - previous.span.end.samples() as i64;
-        let has_timing = step != 0 || slot.span.length() != previous.span.length();
+        let is_as_long = slot.span.length() == previous.span.length();
+        let hops =
+            u8::try_from(step / HOP as i64).ok().filter(|_| is_as_long && step > 0 && step % HOP as i64 == 0);
+        let has_timing = hops.is_none() && (step != 0 || !is_as_long);
         let same_best = previous.choices.first().is_some_and(|best| best.token == slot.best().token);
         let sure_best = slot.best().cost == 0;
         let flag = |is_set: bool, flag: u8| if is_set { flag } else { 0 };
         let flags = flag(has_timing, HAS_TIMING) | flag(same_best, SAME_BEST) | flag(sure_best, SURE_BEST);
-        bytes.push(flags | slot.choices.len() as u8);
+        bytes.push(flags | flag(hops.is_some(), SHORT_TIMING) | slot.choices.len() as u8);
+        bytes.extend(hops);
         if has_timing {
             put(bytes, (step, slot.span.length().samples()));
         }
@@ -66,8 +72,11 @@ pub(crate) fn pack(slots: &[Slot], start: Time, bytes: &mut Vec<u8>) {
 pub(crate) fn unpack(mut bytes: &[u8], start: Time, token_count: usize, wanted: Span) -> Option<Vec<Slot>> {
     let (mut previous, mut slots) = (before_first(start), Vec::new());
     while let Some(&flags) = bytes.split_off_first() {
-        let (step, length) = match flags & HAS_TIMING {
+        let (step, length) = match flags & (HAS_TIMING | SHORT_TIMING) {
             0 => (0, previous.span.length().samples()),
+            SHORT_TIMING => {
+                (HOP as i64 * i64::from(*bytes.split_off_first()?), previous.span.length().samples())
+            }
             _ => take::<(i64, u64)>(&mut bytes)?,
         };
         let start = Time::from_samples(previous.span.end.samples().checked_add_signed(step)?);

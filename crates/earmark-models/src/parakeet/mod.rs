@@ -2,6 +2,7 @@
 
 mod config;
 mod conformer;
+mod haste;
 mod subsampling;
 
 use std::sync::Arc;
@@ -64,24 +65,33 @@ impl Parakeet {
 
     /// The lattice of `window`, in the recording's time.
     pub fn recognise(&self, window: &Window) -> Vec<Slot> {
-        let log_probs = self.log_probs(&window.samples);
+        let (features, bands) = (self.front_end.features(&window.samples), self.config.num_mel_bins);
+        let kept = haste::kept_frames(&features, bands);
+        let log_probs = self.encode(&Vec::from_iter(
+            kept.iter().flat_map(|frame| &features[frame * bands..][..bands]).copied(),
+        ));
         let half = Length::from_samples(FRAME as u64 / 2);
-        let slot = |(frame, log_probs)| {
+        let slot = |(frame, log_probs): (usize, _)| {
             // A frame may straddle a shortened pause; its middle says which side it is on.
-            let middle = window.true_time(frame * FRAME + FRAME / 2);
+            let middle = frame * subsampling::FACTOR + subsampling::FACTOR / 2;
+            let last = middle.min(kept.len() - 1);
+            let middle = window.true_time(HOP * (kept[last] + middle - last));
             Slot::pruned(Span::new(middle - half, middle + half), log_probs)
         };
         log_probs.chunks(self.vocabulary.tokens.len()).enumerate().map(slot).collect()
     }
 
     /// `[frames, tokens]`, row-major, in natural logs, for at most [`LONGEST_WINDOW`] of 16 kHz
-    /// samples. A frame is 80 ms.
+    /// samples, with none left out. A frame is 80 ms.
     pub fn log_probs(&self, samples: &[f32]) -> Vec<f32> {
-        let features = self.front_end.features(samples);
+        self.encode(&self.front_end.features(samples))
+    }
+
+    fn encode(&self, features: &[f32]) -> Vec<f32> {
         if features.is_empty() {
             return Vec::new();
         }
-        let embedded = self.subsampling.apply(&features);
+        let embedded = self.subsampling.apply(features);
         let [frames, width] = embedded.shape();
         let mut hidden = vec![0.0; frames * width];
         embedded.add_to(&mut hidden, if self.config.scale_input { (width as f32).sqrt() } else { 1.0 });
