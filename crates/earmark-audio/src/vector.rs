@@ -23,3 +23,10 @@ pub fn dot(a: &[f32], b: &[f32]) -> f32 {
 pub fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
     sum_pairs(a, b, |a, b| (a - b) * (a - b))
 }
+
+/// `vector` at length 1, unless it is next to zero.
+pub fn unit(mut vector: Vec<f32>) -> Vec<f32> {
+    let length = dot(&vector, &vector).sqrt().max(1e-6);
+    vector.iter_mut().for_each(|value| *value /= length);
+    vector
+}

@@ -60,7 +60,7 @@ fn folder_and_tempo(text: &str) -> Result<(PathBuf, f64)> {
 }
 
 /// One copy of one set, as one model heard it.
-struct Hearing {
+struct HeardCopy {
     /// Its archive. Held-out hits are written beside that.
     path: PathBuf,
     /// A place in the list of models.
@@ -84,7 +84,7 @@ fn main() -> Result<()> {
         for (name, audio, tempo) in [(stem(folder), folder.join("audio"), 1.0)].into_iter().chain(altered) {
             let path = arguments.work.join(model.replace(['/', '\\'], "-")).join(name);
             let examples = set.examples(&lattices::listen(&audio, &path, model)?, language, tempo);
-            hearings.push(Hearing {
+            hearings.push(HeardCopy {
                 path,
                 model: models.partition_point(|other| *other < model.as_str()),
                 examples,
@@ -104,7 +104,8 @@ fn main() -> Result<()> {
     // The last round leaves nothing out, and is the one that is kept.
     let fit = |fold| calibrate(examples().filter(|(_, example)| fold_of(example) != fold), language, &models);
     let fitted: Vec<_> = (0..=folds).into_par_iter().map(fit).collect();
-    for (Hearing { path, model, examples }, exact) in hearings.iter().flat_map(|it| [(it, false), (it, true)])
+    for (HeardCopy { path, model, examples }, exact) in
+        hearings.iter().flat_map(|it| [(it, false), (it, true)])
     {
         let held_out =
             |example| Some((example, fitted[fold_of(example)][*model].score(&example.hit.evidence, exact)?));

@@ -45,6 +45,7 @@ mod input;
 mod language;
 mod listening;
 mod models;
+mod parts;
 mod passage;
 mod playback;
 mod reading;
@@ -52,8 +53,9 @@ mod recognition;
 mod records;
 mod report;
 mod routing;
+mod segments;
 mod shortfall;
-mod sounds;
+mod spoken;
 mod stories;
 mod stream;
 mod topic_models;
@@ -94,5 +96,5 @@ pub use records::{
     StoryRecord, WindowRecord, WordRecord, table,
 };
 pub use report::Report;
-pub use sounds::SpokenTerms;
+pub use spoken::SpokenTerms;
 pub use topic_models::other_language;

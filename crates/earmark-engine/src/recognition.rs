@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use earmark_audio::{Span, Window};
 use earmark_lattice::{Block, Coverage, Slot};
-use earmark_models::{Hearing, LanguageChoice, TimedToken, Whisper};
+use earmark_models::{Decoded, LanguageChoice, TimedToken, Whisper};
 
 use crate::detection::Expected;
 use crate::models::Models;
@@ -76,7 +76,7 @@ impl Recognition {
         batch.into_iter().map(Self::into_blocks).collect()
     }
 
-    fn take(&mut self, part: usize, model: &Whisper, Hearing { language, tokens, lost }: Hearing) {
+    fn take(&mut self, part: usize, model: &Whisper, Decoded { language, tokens, lost }: Decoded) {
         let Part { samples: whole, state } = &mut self.parts[part];
         let span = |samples: Range<usize>| {
             self.window.true_span(whole.start + samples.start..whole.start + samples.end)

@@ -5,9 +5,9 @@ use std::path::Path;
 use earmark_audio::Span;
 use serde::Deserialize;
 
-use crate::error::read_text;
 use crate::rows::read_rows;
 use crate::tables::span_between;
+use crate::text::read_text;
 use crate::{Error, kwslist};
 
 /// A system's claim that a term was spoken.

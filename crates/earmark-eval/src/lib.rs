@@ -14,13 +14,15 @@ mod quotes;
 mod reference;
 mod rows;
 mod tables;
+mod text;
 
 pub use alignment::Alignment;
 pub use detections::{Detection, read_detections};
-pub use error::{Error, read_text};
+pub use error::Error;
 pub use figures::Figures;
 pub use kwslist::KwslistWriter;
 pub use nist::{Transcript, nist_name};
 pub use plot::Plot;
 pub use reference::{Reference, TOLERANCE, Term};
 pub use rows::{Row, Rows};
+pub use text::read_text;

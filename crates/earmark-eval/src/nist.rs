@@ -6,8 +6,8 @@ use std::path::Path;
 use earmark_audio::{Length, Span, Time};
 use serde::Deserialize;
 
-use crate::error::read_text;
 use crate::reference::{Channel, composed};
+use crate::text::read_text;
 use crate::{Error, Reference, TOLERANCE, Term};
 
 const RTTM_TYPES: &str =

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use earmark_audio::{Length, Span, Time};
 
-use crate::error::read_text;
 use crate::nist::seconds;
 use crate::reference::composed;
 use crate::rows::read_rows;
+use crate::text::read_text;
 use crate::{Error, Reference, Term};
 
 /// An occurrence may span a whole utterance, which must not make any hit in it right.

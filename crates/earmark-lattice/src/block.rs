@@ -36,7 +36,7 @@ impl Choice {
 /// One moment of a lattice.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Slot {
-    /// When. Slots are in order; time between them is a pause.
+    /// When. Slots are in order. Time between them is a pause, or steady sound that was left out.
     pub span: Span,
     /// The likeliest tokens, best first. Never empty.
     pub choices: ArrayVec<Choice, MOST_CHOICES>,

@@ -19,6 +19,7 @@ const SAME_BEST: u8 = 1 << 4;
 const SURE_BEST: u8 = 1 << 5;
 /// The timing is one byte: it is as long as the slot before, and starts so many [`HOP`]s after that ends.
 const SHORT_TIMING: u8 = 1 << 6;
+const UNUSED: u8 = 1 << 7;
 /// Codes below this are places in the slot before.
 const FIRST_TOKEN: Token = MOST_CHOICES as Token;
 
@@ -72,12 +73,13 @@ pub(crate) fn pack(slots: &[Slot], start: Time, bytes: &mut Vec<u8>) {
 pub(crate) fn unpack(mut bytes: &[u8], start: Time, token_count: usize, wanted: Span) -> Option<Vec<Slot>> {
     let (mut previous, mut slots) = (before_first(start), Vec::new());
     while let Some(&flags) = bytes.split_off_first() {
-        let (step, length) = match flags & (HAS_TIMING | SHORT_TIMING) {
+        let (step, length) = match flags & (HAS_TIMING | SHORT_TIMING | UNUSED) {
             0 => (0, previous.span.length().samples()),
             SHORT_TIMING => {
                 (HOP as i64 * i64::from(*bytes.split_off_first()?), previous.span.length().samples())
             }
-            _ => take::<(i64, u64)>(&mut bytes)?,
+            HAS_TIMING => take::<(i64, u64)>(&mut bytes)?,
+            _ => return None,
         };
         let start = Time::from_samples(previous.span.end.samples().checked_add_signed(step)?);
         if start >= wanted.end {
@@ -100,4 +102,47 @@ pub(crate) fn unpack(mut bytes: &[u8], start: Time, token_count: usize, wanted: 
         }
     }
     Some(slots)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn unpacked(bytes: &[u8]) -> Option<Vec<Slot>> {
+        unpack(bytes, Time::ZERO, 1, Span::new(Time::ZERO, Time::from_samples(1 << 20)))
+    }
+
+    #[test]
+    fn every_timing_comes_back_and_a_step_of_whole_hops_takes_one_byte() {
+        let slot = |start: i64, length: i64| {
+            let [start, end] = [start, start + length].map(|at| Time::from_samples(at as u64));
+            Slot::pruned(Span::new(start, end), &[0.0])
+        };
+        let hop = HOP as i64;
+        let cases = [
+            (0, 1280, 1),
+            (hop, 1280, 2),
+            (255 * hop, 1280, 2),
+            (256 * hop, 1280, 6),
+            (hop + 1, 1280, 5),
+            (-hop, 1280, 5),
+            (hop, 640, 5),
+        ];
+        for (step, length, size) in cases {
+            let (slots, mut first, mut both) = ([slot(0, 1280), slot(1280 + step, length)], vec![], vec![]);
+            pack(&slots[..1], Time::ZERO, &mut first);
+            pack(&slots, Time::ZERO, &mut both);
+            assert_eq!(
+                (unpacked(&both).unwrap(), both.len() - first.len()),
+                (slots.to_vec(), size),
+                "{step}"
+            );
+
+            for foreign in [UNUSED, HAS_TIMING | SHORT_TIMING] {
+                let mut changed = both.clone();
+                changed[first.len()] |= foreign;
+                assert_eq!(unpacked(&changed), None);
+            }
+        }
+    }
 }

@@ -14,4 +14,4 @@ pub use error::{Error, ErrorKind};
 pub use parakeet::Parakeet;
 pub use sentence::SentenceEncoder;
 pub use store::{LoadEvent, LoadObserver, ModelStore};
-pub use whisper::{Encoded, Guess, Hearing, LanguageChoice, TimedToken, Whisper};
+pub use whisper::{Decoded, Encoded, Guess, LanguageChoice, TimedToken, Whisper};

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use earmark_audio::{LONGEST_WINDOW, ParakeetMel};
+use earmark_audio::{LONGEST_WINDOW, ParakeetMel, Segmenter, Shape, Time};
 use earmark_models::{Error, ErrorKind, LoadEvent, ModelStore, Parakeet};
 use safetensors::SafeTensors;
 
@@ -83,6 +83,24 @@ fn tiny_model_gives_the_same_bits_on_any_pool_at_any_length() {
         let [one, several] = pools.each_ref().map(|pool| pool.install(|| model.log_probs(&audio[..length])));
         assert!(one == several && one.iter().all(|value| value.is_finite()), "{length} samples");
         assert_eq!(one.len(), (length / 160).div_ceil(8) * model.vocabulary().tokens.len());
+    }
+}
+
+#[test]
+fn slow_speech_takes_fewer_slots_which_still_span_its_time() {
+    let halved = samples().into_iter().flat_map(|sample| [sample; 2]);
+    let (model, mut segmenter) = (tiny(), Segmenter::new(Time::ZERO));
+    segmenter.push(&Vec::from_iter(halved.cycle().take(14 * 16_000)));
+    segmenter.end();
+    let window = segmenter.pop(Shape::FULL).unwrap();
+    let slots = model.recognise(&window);
+
+    assert!(slots.len() * 1280 < window.samples.len() * 9 / 10, "{} slots", slots.len());
+    assert!(slots.array_windows().all(|[a, b]| a.span.end <= b.span.start));
+    for (ours, offset) in
+        [(slots[0].span.start, 0), (slots[slots.len() - 1].span.end, window.samples.len() - 1)]
+    {
+        assert!((ours.seconds() - window.true_time(offset).seconds()).abs() < 0.15, "{ours:?}");
     }
 }
 

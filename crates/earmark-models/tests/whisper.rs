@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use earmark_audio::WhisperMel;
-use earmark_models::{Hearing, LanguageChoice, ModelStore, Whisper};
+use earmark_models::{Decoded, LanguageChoice, ModelStore, Whisper};
 use safetensors::SafeTensors;
 
 /// The start token, the language, the task, and "no timestamps".
@@ -24,7 +24,7 @@ fn samples() -> Vec<f32> {
     golden::<i16>("samples").into_iter().map(|sample| f32::from(sample) / 32768.0).collect()
 }
 
-fn hear(passages: &[&[f32]]) -> Vec<Hearing> {
+fn hear(passages: &[&[f32]]) -> Vec<Decoded> {
     MODEL.hear(
         passages
             .iter()
@@ -33,7 +33,7 @@ fn hear(passages: &[&[f32]]) -> Vec<Hearing> {
     )
 }
 
-fn text(hearing: &Hearing) -> String {
+fn text(hearing: &Decoded) -> String {
     let bytes =
         hearing.tokens.iter().flat_map(|token| &MODEL.vocabulary().tokens[token.slot.best().token as usize]);
     String::from_utf8(bytes.copied().collect()).unwrap()

@@ -1,6 +1,6 @@
 //! Sums over runs of numbers.
 
-pub(crate) use earmark_audio::vector::{dot, squared_distance};
+pub(crate) use earmark_audio::vector::{dot, squared_distance, unit};
 
 pub(crate) fn mean(values: &[f32]) -> f32 {
     values.iter().sum::<f32>() / values.len().max(1) as f32
@@ -23,10 +23,4 @@ pub(crate) fn smoothed(values: &[f32], reach: usize) -> Vec<f32> {
         .map(near)
         .map(|(from, to)| (sums[to] - sums[from]) as f32 / (to - from) as f32)
         .collect()
-}
-
-/// `values` at length 1, unless they are zero.
-pub(crate) fn unit(values: &[f32]) -> Vec<f32> {
-    let length = dot(values, values).sqrt() + 1e-6;
-    values.iter().map(|value| value / length).collect()
 }

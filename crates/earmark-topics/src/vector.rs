@@ -1,16 +1,9 @@
 //! Dense vectors.
 
-pub(crate) use earmark_audio::vector::dot;
+pub(crate) use earmark_audio::vector::{dot, unit};
 
 pub(crate) fn add(sums: &mut [f32], factor: f32, vector: &[f32]) {
     sums.iter_mut().zip(vector).for_each(|(sum, value)| *sum += factor * value);
-}
-
-/// `vector` at length 1, unless it is zero.
-pub(crate) fn unit(mut vector: Vec<f32>) -> Vec<f32> {
-    let length = dot(&vector, &vector).sqrt().max(1e-12);
-    vector.iter_mut().for_each(|value| *value /= length);
-    vector
 }
 
 /// The way from `centre` to `vector`, at length 1.

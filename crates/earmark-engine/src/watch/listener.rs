@@ -1,4 +1,4 @@
-//! Takes one station's tapes in order, and feeds each to a hearing: from memory, and then from its file.
+//! Takes one station's tapes in order, and feeds each to a follower: from memory, and then from its file.
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use super::TICK;
 use super::announcer::Announcer;
 use super::desk::Desk;
-use super::hearing::Hearing;
+use super::follower::Follower;
 use super::station::{Spool, Station};
 
 /// Runs until the station has nothing more, or the watch cannot wait.
@@ -28,12 +28,12 @@ pub(super) fn listen(desk: &Arc<Desk>, station: &Arc<Station>, recorder: &JoinHa
             (None, ..) if has_all => break,
             (_, Some(Err(_)), _) => break,
             (Some(spool), Some(_), Ok(workers)) => {
-                let mut hearing = Hearing::new(&mut announcer, workers, &spool);
-                if let Some(read) = feed(desk, &spool, &mut hearing, &is_relieved) {
-                    hearing.finish(read.err());
+                let mut follower = Follower::new(&mut announcer, workers, &spool);
+                if let Some(read) = feed(desk, &spool, &mut follower, &is_relieved) {
+                    follower.finish(read.err());
                     station.tally().spools.pop_front();
                 } else {
-                    hearing.keep();
+                    follower.keep();
                 }
             }
             (None, ..) => {
@@ -50,15 +50,15 @@ pub(super) fn listen(desk: &Arc<Desk>, station: &Arc<Station>, recorder: &JoinHa
 fn feed(
     desk: &Desk,
     spool: &Spool,
-    hearing: &mut Hearing,
+    follower: &mut Follower,
     is_relieved: &dyn Fn() -> bool,
 ) -> Option<Result<(), String>> {
     let go_on = || (!is_relieved()).then_some(());
     loop {
         go_on()?;
         match spool.live.recv_timeout(TICK) {
-            Ok(piece) => hearing.take(Some(piece)),
-            Err(RecvTimeoutError::Timeout) => hearing.take(None),
+            Ok(piece) => follower.take(Some(piece)),
+            Err(RecvTimeoutError::Timeout) => follower.take(None),
             Err(RecvTimeoutError::Disconnected) => break,
         }
     }
@@ -81,7 +81,7 @@ fn feed(
             let known = (Time::ZERO + progress.taken).since(position);
             position += piece.length();
             if let Some(piece) = Some(piece.after(known)).filter(|piece| piece.length() > Length::ZERO) {
-                hearing.take(Some(piece));
+                follower.take(Some(piece));
             }
         }
     }

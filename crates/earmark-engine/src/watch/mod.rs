@@ -31,7 +31,7 @@ mod desk;
 mod disk;
 mod ear;
 mod editing;
-mod hearing;
+mod follower;
 mod keeper;
 mod listener;
 mod logbook;

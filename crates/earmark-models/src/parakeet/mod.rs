@@ -1,4 +1,4 @@
-//! NVIDIA's Parakeet-CTC: a FastConformer encoder with a token distribution for each 80 ms.
+//! NVIDIA's Parakeet-CTC: a FastConformer encoder with a token distribution for each 80 ms that it is given.
 
 mod config;
 mod conformer;
@@ -82,7 +82,8 @@ impl Parakeet {
     }
 
     /// `[frames, tokens]`, row-major, in natural logs, for at most [`LONGEST_WINDOW`] of 16 kHz
-    /// samples, with none left out. A frame is 80 ms.
+    /// samples, with none left out, so that tests can compare it with other implementations. A frame is 80 ms.
+    #[doc(hidden)]
     pub fn log_probs(&self, samples: &[f32]) -> Vec<f32> {
         self.encode(&self.front_end.features(samples))
     }

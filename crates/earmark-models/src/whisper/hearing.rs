@@ -35,7 +35,7 @@ pub struct TimedToken {
 
 /// What was heard in an [`Encoded`] passage.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Hearing {
+pub struct Decoded {
     /// The language that it was written in.
     pub language: Arc<str>,
     /// None, if nobody speaks.
@@ -60,11 +60,11 @@ impl Whisper {
     }
 
     /// Decodes `passages` together, which is faster than one by one and gives the same.
-    pub fn hear(&self, passages: Vec<Encoded>) -> Vec<Hearing> {
+    pub fn hear(&self, passages: Vec<Encoded>) -> Vec<Decoded> {
         let have_speech: Vec<_> = passages.iter().map(|passage| passage.has_speech).collect();
         let (audio, mut windows): (Vec<_>, Vec<_>) =
             passages.into_iter().map(|it| (it.samples, (it.memory, it.choice))).unzip();
-        let mut hearings = vec![Hearing::default(); audio.len()];
+        let mut hearings = vec![Decoded::default(); audio.len()];
         let whole = |(passage, samples): (usize, &Vec<f32>)| Place {
             passage,
             samples: 0..samples.len(),

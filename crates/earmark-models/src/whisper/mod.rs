@@ -19,7 +19,7 @@ use config::Config;
 use decoder::{Decoder, Memory};
 use encoder::Encoder;
 pub use guess::{Guess, LanguageChoice};
-pub use hearing::{Encoded, Hearing, TimedToken};
+pub use hearing::{Decoded, Encoded, TimedToken};
 
 /// A recogniser of many languages. One can serve any number of threads at once.
 pub struct Whisper {

@@ -74,7 +74,7 @@ impl FrameReader {
         let between =
             |&bin: &f32| fine[bin as usize] * (1.0 - bin.fract()) + fine[bin as usize + 1] * bin.fract();
         let by_pitch: Vec<_> = self.pitches.iter().map(between).collect();
-        self.history.push_front([unit(&fine[8..200]), unit(&by_pitch)]);
+        self.history.push_front([unit(fine[8..200].to_vec()), unit(by_pitch.clone())]);
         self.history.truncate(LAGS[3] + 1);
         let ago = |lag: usize| &self.history[lag.min(self.history.len() - 1)];
         let shifted =
@@ -130,7 +130,7 @@ pub(super) fn summarise(frames: &[&Frame]) -> Vec<f32> {
     features.extend(
         paces.iter().flat_map(|by_reach| by_reach.windows(2).map(|pair| spread(&less(&pair[0], &pair[1])))),
     );
-    let swings = paces.map(|by_reach| unit(&less(&by_reach[1], &by_reach[3])));
+    let swings = paces.map(|by_reach| unit(less(&by_reach[1], &by_reach[3])));
     features.extend([(0, 1), (1, 2), (2, 3), (1, 4)].map(|(a, b)| dot(&swings[a], &swings[b])));
 
     let steadiness: [_; 4] = std::array::from_fn(|lag| track(&|it| it.steadiness[lag]));

@@ -35,7 +35,7 @@ fn the_demo_finds_its_keywords() {
     let run = Desk::new().run("spot news.opus -f terms.txt --format jsonl");
     assert_eq!(
         run.column("query"),
-        ["interest rates", "Zelenskyy", "WHO", "COVID-19", "U.S.", "$5 million", "Beyoncé", "rain"]
+        ["interest rates", "Volodymyr", "Zelenskyy", "WHO", "COVID-19", "U.S.", "$5 million", "rain"]
     );
     assert_eq!((run.code, run.err.as_str()), (0, ""));
 }

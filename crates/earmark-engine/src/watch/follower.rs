@@ -33,7 +33,7 @@ const WORTH_RETRYING: f64 = 0.1;
 /// In bytes. A file that is no larger was cut off before any audio.
 const BARE_FILE: u64 = 8192;
 
-pub(super) struct Hearing<'a> {
+pub(super) struct Follower<'a> {
     announcer: &'a mut Announcer,
     desk: Arc<Desk>,
     spool: &'a Spool,
@@ -49,7 +49,7 @@ pub(super) struct Hearing<'a> {
     is_unkept: bool,
 }
 
-impl<'a> Hearing<'a> {
+impl<'a> Follower<'a> {
     pub fn new(announcer: &'a mut Announcer, workers: &'a Workers, spool: &'a Spool) -> Self {
         let (desk, language) = (announcer.desk.clone(), announcer.station.plan().tuning.language.clone());
         let earlier =
