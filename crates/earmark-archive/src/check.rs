@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::disk::{Lock, Shelf};
+use crate::unheard::Unheard;
 use crate::{Archive, Archived, Error, ErrorKind, catalogue};
 
 /// What kind of thing a check found.
@@ -102,7 +103,7 @@ impl Archive {
         let gone = files.filter_map(|recording| {
             Some(finding(FindingKind::NoMedia, recording, self.media(recording).err()?))
         });
-        let unheard = self.unheard()?.into_iter().map(|(source, problem)| {
+        let unheard = self.unheard()?.into_iter().map(|Unheard { source, problem, .. }| {
             let is_ours = matches!(&source, Source::File(path) if Shelf::LATTICES.holds(self.path(), path));
             let kind = if is_ours { FindingKind::Damaged } else { FindingKind::Unheard };
             Finding { kind, recording: None, message: format!("{source}: {problem}") }

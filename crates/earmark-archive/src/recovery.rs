@@ -98,7 +98,7 @@ impl Archive {
                     }
                     _ => {
                         let problem = "a damaged lattice, of a recording that is not known; index the media again, and delete this";
-                        unheard::note(connection, &Source::File(path), problem)?;
+                        unheard::note(connection, &Source::File(path), problem, &Default::default())?;
                     }
                 }
             }

@@ -6,7 +6,10 @@ use earmark_audio::{Length, Span, Time};
 use jiff::tz::TimeZone;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::{Archive, Archived, Error, Moment, Outage};
+use crate::{Aired, Archive, Archived, Details, Error, Moment, Outage};
+
+/// How long a file that could not be heard is taken to be, in milliseconds.
+const UNHEARD_LENGTH: i64 = 24 * 3_600_000;
 
 /// Which recordings to use. Start from [`Default`], which is all of them, and set the fields that matter.
 #[derive(Clone, Debug, Default)]
@@ -40,7 +43,7 @@ pub struct Scope {
     pub undated: usize,
     /// How many it leaves out only because their files have been written over.
     pub superseded: usize,
-    /// How many files could not be heard at all. Their stations and times are not known.
+    /// How many files could not be heard at all, and may belong to it.
     pub unheard: usize,
     /// The code of each language in those that it chooses, with each model that heard it.
     pub models: BTreeSet<(String, String)>,
@@ -85,7 +88,7 @@ impl Selection {
             return Some(Span::ALL);
         }
         let aired = recording.aired.as_ref()?;
-        let zone = self.timezone.as_ref().filter(|_| aired.has_clock).unwrap_or(aired.start.time_zone());
+        let zone = self.zone_for(aired);
         let (since, until) = self.period(zone);
         if !aired.has_clock {
             let day_end = Moment::Day(aired.start.date()).end(zone).as_millisecond();
@@ -95,6 +98,19 @@ impl Selection {
             |millis: i64| Time::from_millis(millis.saturating_sub(aired.millis()).clamp(0, 1 << 50) as u64);
         Some(Span::new(offset(since), offset(until)))
             .filter(|span| span.start < span.end && span.overlaps(recording.span()))
+    }
+
+    fn zone_for<'a>(&'a self, aired: &'a Aired) -> &'a TimeZone {
+        self.timezone.as_ref().filter(|_| aired.has_clock).unwrap_or(aired.start.time_zone())
+    }
+
+    /// Whether nothing that is known of an unheard file rules it out.
+    fn may_have(&self, Details { station, aired }: &Details) -> bool {
+        let is_in_period = |aired: &Aired| {
+            let (since, until) = self.period(self.zone_for(aired));
+            aired.millis() < until && since < aired.millis() + UNHEARD_LENGTH
+        };
+        (station.is_none() || self.has_station(station.as_deref())) && aired.as_ref().is_none_or(is_in_period)
     }
 
     /// Its start and end when read in `zone`, in milliseconds since the Unix epoch.
@@ -123,7 +139,8 @@ impl Archive {
         let mut scope = Scope::default();
         // What never became a recording does not bear on those that are named.
         if selection.recordings.is_empty() {
-            (scope.unheard, scope.outages) = (self.unheard()?.len(), self.outages(selection)?);
+            scope.unheard = self.unheard()?.iter().filter(|file| selection.may_have(&file.details)).count();
+            scope.outages = self.outages(selection)?;
         }
         let with_superseded = Selection { superseded: true, ..selection.clone() };
         let note =

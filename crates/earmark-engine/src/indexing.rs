@@ -169,7 +169,8 @@ impl Indexing {
             }
             Err(error) => {
                 if let Some(Ok(source)) = self.sources.next().filter(|_| !error.is_fatal()) {
-                    self.archive.note_unheard(&source, &error.without_name(&source))?;
+                    let (details, _) = self.options.labels.details(&source, None);
+                    self.archive.note_unheard(&source, &error.without_name(&source), &details)?;
                 }
                 return Err(error);
             }
@@ -183,9 +184,11 @@ impl Indexing {
         let (details, misfit) = self.options.labels.details(&recording.source, None);
         let taken = match (self.draft.take(), self.fault.take()) {
             (None, Some(fault)) => {
-                return Ok(self
-                    .archive
-                    .note_unheard(&recording.source, &fault.without_name(&recording.source))?);
+                return Ok(self.archive.note_unheard(
+                    &recording.source,
+                    &fault.without_name(&recording.source),
+                    &details,
+                )?);
             }
             (None, None) => self.archive.meet(media, track, &details)?,
             (Some(mut draft), fault) => {

@@ -69,11 +69,12 @@ impl Aliases {
         term_and_aliases(text)
     }
 
-    /// Reads `term` or `term = alias | alias`, and adds the term's saved aliases.
+    /// Reads `term` or `term = alias | alias`, and adds the saved aliases of each.
     pub fn keyword(&self, text: &str) -> Result<Keyword, Error> {
         let (term, mut aliases) = term_and_aliases(text);
-        for saved in self.of(term).flat_map(|(_, saved)| saved) {
-            if !aliases.contains(&saved.as_str()) {
+        let typed = [&[term], &aliases[..]].concat();
+        for saved in typed.iter().flat_map(|text| self.of(text)).flat_map(|(_, saved)| saved) {
+            if saved != term && !aliases.contains(&saved.as_str()) {
                 aliases.push(saved);
             }
         }
@@ -101,6 +102,8 @@ mod tests {
             ("beyonce", "bayonsay"),
             ("東 京", "Tokyo"),
             ("Kiev", ""),
+            ("the capital = kyiv", "kyiv|Kiev"),
+            ("Kiev = Kyiv", "Kyiv"),
         ];
         for (typed, expected) in cases {
             assert_eq!(aliases.keyword(typed).unwrap().aliases().join("|"), expected, "{typed}");

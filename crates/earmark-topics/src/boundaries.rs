@@ -19,6 +19,8 @@ use crate::vector::{add, direction, dot};
 const FIRST_COST: f32 = 1.2;
 /// After that it is the first of these, and the second times the logarithm of their mean length in pieces.
 const COST_BY_LENGTH: (f32, f32) = (0.2, 0.4);
+/// In pieces. A recording's ends may cut a story short, so one that touches them counts as at least this long.
+const CUT_STORY: usize = 4;
 /// On each side.
 const NEIGHBOURS: usize = 3;
 const REVISIONS: usize = 2;
@@ -146,11 +148,15 @@ fn best_division(scores: &[Vec<f32>], costs: &[f32]) -> Vec<Range<usize>> {
 /// The stories of encoded `pieces`, in order.
 pub(crate) fn divide(pieces: &[Piece]) -> Vec<Range<usize>> {
     let (scores, mut costs) = (scores(pieces), vec![FIRST_COST; pieces.len()]);
+    let likely_length = |story: &Range<usize>| match story.start == 0 || story.end == pieces.len() {
+        true => story.len().max(CUT_STORY),
+        false => story.len(),
+    };
     for _ in 0..REVISIONS {
         let stories = best_division(&scores, &costs);
         for (place, story) in stories.iter().enumerate() {
             let near = &stories[place.saturating_sub(NEIGHBOURS)..stories.len().min(place + NEIGHBOURS + 1)];
-            let length = near.iter().map(Range::len).sum::<usize>() as f32 / near.len() as f32;
+            let length = near.iter().map(likely_length).sum::<usize>() as f32 / near.len() as f32;
             costs[story.clone()].fill(COST_BY_LENGTH.0 + COST_BY_LENGTH.1 * length.ln());
         }
     }

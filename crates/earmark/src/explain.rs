@@ -90,8 +90,9 @@ fn describe(recording: &Recording, explanation: &Explanation, focus: Focus, min_
     if let Some(Attempt { hit, verdict: Verdict::LowScore | Verdict::NotInLattice }) =
         explanation.attempts.first()
     {
-        let alias = printable(format!("{} = {}", hit.query, hit.heard));
-        lines.push(format!("\nIf the first is your term, give that spelling as an alias, or save it with `earmark alias add`: {alias}"));
+        let alias = printable(format!("{} = {}", hit.query, hit.heard.trim_end_matches("'s")));
+        let alias = shlex::try_quote(&alias).unwrap_or_default();
+        lines.push(format!("\nIf the first is your term, give that spelling as an alias, or save it: earmark alias add {alias}"));
     }
     lines
 }

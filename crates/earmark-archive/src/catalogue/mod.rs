@@ -48,7 +48,14 @@ const TABLES: &str = "
     -- What each file held when it was last read.
     CREATE TABLE files (path BLOB PRIMARY KEY, stamp TEXT NOT NULL, sha256 TEXT NOT NULL) STRICT, WITHOUT ROWID;
     CREATE INDEX files_by_content ON files (sha256);
-    CREATE TABLE unheard (path BLOB PRIMARY KEY, problem TEXT NOT NULL) STRICT, WITHOUT ROWID;
+    CREATE TABLE unheard (
+        path BLOB PRIMARY KEY,
+        problem TEXT NOT NULL,
+        station TEXT,                -- this and the rest are as in recordings
+        aired INTEGER,
+        zone TEXT,
+        has_clock INTEGER NOT NULL
+    ) STRICT, WITHOUT ROWID;
     CREATE TABLE aliases (term TEXT NOT NULL, alias TEXT NOT NULL, UNIQUE (term, alias)) STRICT;
     -- Keywords that were taught by voice.
     CREATE TABLE voices (

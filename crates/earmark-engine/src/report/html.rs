@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use earmark_archive::{Archived, Mention, Moment, Order, StoryMentions, TimeZone};
+use earmark_archive::{Mention, Moment, Order, StoryMentions, TimeZone};
 use earmark_audio::{Length, Source, Time};
 use jiff::civil::Date;
 use quick_xml::escape::partial_escape as escape;
@@ -61,10 +61,6 @@ fn offset(time: Time) -> String {
 }
 
 /// The time of day where it is known, and otherwise the time in the recording.
-fn clock(recording: &Archived, time: Time, zone: Option<&TimeZone>) -> String {
-    recording.clock_at(time, zone).map_or(offset(time), |clock| clock.strftime("%H:%M:%S").to_string())
-}
-
 impl Report {
     /// The page. It names recordings by their files' names alone.
     pub fn to_html(&self) -> String {
@@ -191,8 +187,21 @@ impl Report {
             .collect()
     }
 
+    /// The day that a story is listed under: that of its first mention, which is within the period.
+    fn day_of(&self, found: &StoryMentions) -> Option<Date> {
+        let first = found.mentions.iter().map(|mention| mention.hit.span.start).min();
+        found.recording.date_at(first.unwrap_or(found.story.span.start), self.zone())
+    }
+
+    /// `time` by the clock, in `format`, and with its date if that is not the story's day.
+    fn clock(&self, found: &StoryMentions, time: Time, format: &str) -> Option<String> {
+        let clock = found.recording.clock_at(time, self.zone())?;
+        let date = if Some(clock.date()) == self.day_of(found) { "" } else { "%-d %B, " };
+        Some(clock.strftime(&format!("{date}{format}")).to_string())
+    }
+
     fn all_stories(&self) -> String {
-        let day = |found: &StoryMentions| found.recording.date_at(found.story.span.start, self.zone());
+        let day = |found: &StoryMentions| self.day_of(found);
         let of_day = |stories: &[&StoryMentions]| {
             let heading = element("h2", SECTION, &day(stories[0]).map_or("No date".to_owned(), day_name));
             heading + &stories.iter().map(|found| self.story(found)).collect::<String>()
@@ -206,12 +215,9 @@ impl Report {
         stories.chunk_by(|a, b| day(a) == day(b)).map(of_day).collect()
     }
 
-    fn story(&self, StoryMentions { recording, story, mentions, .. }: &StoryMentions) -> String {
+    fn story(&self, found @ StoryMentions { recording, story, mentions, .. }: &StoryMentions) -> String {
         let name = short_name(&recording.source);
-
-        let aired = recording
-            .clock_at(story.span.start, self.zone())
-            .map(|clock| clock.strftime("%H:%M %Z").to_string());
+        let aired = self.clock(found, story.span.start, "%H:%M %Z");
         let place = format!("{name} at {}", offset(story.span.start));
         let heading = [story.topic.clone().or(Some("No topic".to_owned())), recording.station.clone(), aired];
         let keywords = (!story.keywords.is_empty())
@@ -221,7 +227,9 @@ impl Report {
             [heading, details].map(|parts| parts.into_iter().flatten().collect::<Vec<_>>().join(" · "));
         let mut by_query = BTreeMap::<_, Vec<_>>::new();
         mentions.iter().for_each(|mention| by_query.entry(&mention.query).or_default().push(mention));
-        let time = |mention: &&Mention| clock(recording, mention.hit.span.start, self.zone());
+        let time = |Mention { hit, .. }: &&Mention| {
+            self.clock(found, hit.span.start, "%H:%M:%S").unwrap_or(offset(hit.span.start))
+        };
         let mut html = element("h3", "margin:18px 0 0;font-size:16px", &escape(heading))
             + &element("p", QUIET, &escape(details));
         for (query, mentions) in by_query {

@@ -69,6 +69,18 @@ fn stories_are_found_in_each_language_by_each_method() {
 }
 
 #[test]
+fn a_few_sentences_of_one_story_stay_together() {
+    let text = std::fs::read_to_string(repository("demo/stories.txt")).unwrap();
+    for story in Vec::from_iter(text.lines()).chunks(5) {
+        for sentences in story.windows(2).chain(story.windows(3)) {
+            let stories =
+                speech(&[synthetic::steps_in("en", &sentences.join(" "))], Method::Meaning).stories();
+            assert_eq!(stories.len(), 1, "{sentences:?}");
+        }
+    }
+}
+
+#[test]
 fn silence_and_stray_words_get_no_topic() {
     let sport = synthetic::steps(&english()[1]);
     let blocks =

@@ -68,7 +68,7 @@ pub struct Explain {
     /// Where you heard it, as 83.5, 1:23.5 or 0:01:23. Without this, the nearest misses are listed
     #[arg(long, value_name = "TIME")]
     pub at: Option<Time>,
-    /// How many nearest misses to list
+    /// How many nearest misses to list, if there is no --at
     #[arg(long, value_name = "N", value_parser = count, default_value = "5", conflicts_with = "at")]
     pub limit: NonZeroUsize,
     /// How to print the explanation

@@ -108,6 +108,20 @@ fn a_full_disk_stops_the_run_and_loses_nothing() {
 }
 
 #[test]
+fn a_file_that_was_not_heard_is_owned_up_to_wherever_it_may_belong() {
+    let desk = Desk::new();
+    fs::write(desk.path("One_20210321_1800.mp3"), "not audio").unwrap();
+    let is_noted =
+        |filter: &str| desk.run(&format!("search rain {filter}")).err.contains("heard at all: 1 file");
+    desk.run("index One_20210321_1800.mp3");
+    assert!(is_noted("--station Two --since 2022-01-01"));
+
+    desk.run("index One_20210321_1800.mp3 --pattern {station}_%Y%m%d_%H%M");
+    assert!(["--station one", "--until 2021-03-21", "--since 2021-03-22"].into_iter().all(is_noted));
+    assert!(!["--station Two", "--until 2021-03-20", "--since 2021-03-23"].into_iter().any(is_noted));
+}
+
+#[test]
 fn bad_files_stop_nothing_and_a_partial_hearing_is_owned_up_to() {
     let desk = with_files();
     fs::write(desk.path("in/03.wav"), "not audio").unwrap();

@@ -98,6 +98,8 @@ fn explain_agrees_with_spot_and_shows_misses() {
             && at.contains("too unlike the term"),
         "{at}"
     );
+    let doubted = desk.run("explain mayer news.opus --at 33.7 --min-score 1").out;
+    assert!(doubted.ends_with("earmark alias add 'mayer = mayor'\n"), "{doubted}");
     let nearest = desk.run("explain rain news.opus --limit 3 --format jsonl");
     assert!(
         nearest.records().len() == 3 && nearest.column("heard").contains(&"train".to_owned()),

@@ -70,6 +70,10 @@ fn stories_are_listed_searched_cut_and_reported() {
             && !page.contains(desk.0.path().to_str().unwrap())
     );
     assert!(desk.run("report -k London --since 2022-01-01").out.contains("Nothing was listened to"));
+    // The story of the clinics now begins before midnight.
+    assert_eq!(desk.run("edit stories.opus --time 2021-03-04T23:59").code, 0);
+    let page = desk.run("report clinic --since 2021-03-05").out;
+    assert!(page.contains("Friday 5 March 2021</h2>") && page.contains("4 March, 23:59 UTC"), "{page}");
 
     for method in ["meaning", "keywords"] {
         let windows =
