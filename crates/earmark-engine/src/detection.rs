@@ -3,8 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use earmark_audio::{Length, Shape, Window};
+use earmark_audio::{Length, SAMPLE_RATE, Shape, Window};
 use earmark_models::{Guess, Whisper};
+use earmark_spot::Tongue;
 
 use crate::models::ENGLISH;
 use crate::workers::Workers;
@@ -20,6 +21,8 @@ const LIKELY: f32 = 0.7;
 pub(crate) const PLAIN: f32 = 0.92;
 /// With less than the first a piece is not English, and with more than the second it is.
 const ENGLISH_SHARES: [f32; 2] = [0.1, 0.6];
+/// In samples. A name can fill enough of a piece that is shorter than this to sway the detector.
+const SWAYED_BY_A_NAME: usize = 5 * SAMPLE_RATE as usize;
 /// The language that is expected is looked at again after this many windows.
 const WINDOWS_BETWEEN_LOOKS: usize = 8;
 
@@ -58,6 +61,12 @@ pub(crate) enum Verdict {
     English,
     Other(Arc<str>),
     Unclear,
+}
+
+/// Whether so many `samples` amid English, with that best guess, may only hold a foreign name, as "Oumuamua" is
+/// taken for Maori. Whisper could lose the name, and in most languages would match it by spelling alone.
+pub(crate) fn may_be_a_name(samples: usize, (language, probability): (&Arc<str>, f32)) -> bool {
+    samples < SWAYED_BY_A_NAME && probability <= PLAIN && Tongue::of(language) == Tongue::Other
 }
 
 /// The runs of `verdicts` that are not English, each with its language. One that is all unclear is
@@ -139,6 +148,16 @@ impl<'a> Expectation<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_brief_and_doubtful_turn_may_be_a_name() {
+        let cases =
+            [(3, "mi", 0.85, true), (3, "es", 0.98, false), (6, "es", 0.85, false), (3, "ko", 0.85, false)];
+        for (seconds, language, probability, expected) in cases {
+            let guess = (&language.into(), probability);
+            assert_eq!(may_be_a_name(seconds * SAMPLE_RATE as usize, guess), expected, "{guess:?}");
+        }
+    }
 
     #[test]
     fn english_pieces_stay_english_and_unclear_ones_follow_their_neighbours() {

@@ -11,7 +11,7 @@ use earmark_audio::{Length, SAMPLE_RATE, Span, Window};
 use earmark_lattice::{Block, Coverage, Word, WordReader};
 use earmark_models::{Encoded, LanguageChoice, Parakeet, Whisper};
 
-use crate::detection::{PLAIN, Piece, Verdict, foreign_runs, survey};
+use crate::detection::{PLAIN, Piece, Verdict, foreign_runs, may_be_a_name, survey};
 use crate::models::{ENGLISH, Models, Recogniser};
 use crate::shortfall::Shortfall;
 
@@ -116,10 +116,15 @@ impl Router<'_> {
             {
                 self.shortfall.lack_model("", self.length(&stretch), cause);
             }
+            let is_amid_english = **self.expected == *ENGLISH && stretch != whole;
             let pieces = self.survey(stretch);
-            for (run, language) in
-                foreign_runs(&pieces.iter().map(Piece::verdict).collect::<Vec<_>>(), self.expected)
+            let verdict = |piece: &Piece| match is_amid_english
+                && may_be_a_name(piece.samples.len(), piece.guess.best())
             {
+                true => Verdict::Unclear,
+                false => piece.verdict(),
+            };
+            for (run, language) in foreign_runs(&Vec::from_iter(pieces.iter().map(verdict)), self.expected) {
                 found.push((
                     pieces[run.start].samples.start..pieces[run.end - 1].samples.end,
                     language,
