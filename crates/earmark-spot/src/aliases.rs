@@ -74,7 +74,7 @@ impl Aliases {
         let (term, mut aliases) = term_and_aliases(text);
         let typed = [&[term], &aliases[..]].concat();
         for saved in typed.iter().flat_map(|text| self.of(text)).flat_map(|(_, saved)| saved) {
-            if saved != term && !aliases.contains(&saved.as_str()) {
+            if saved != term.trim() && !aliases.contains(&saved.as_str()) {
                 aliases.push(saved);
             }
         }
