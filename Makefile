@@ -1,4 +1,4 @@
-.PHONY: demo bench test test-rust test-page lint ffmpeg
+.PHONY: demo bench test test-rust test-page lint programs servers browser ffmpeg
 
 # Debian puts nats-server under sbin.
 export PATH := $(CURDIR)/.venv/bin:$(PATH):/usr/sbin
@@ -13,13 +13,10 @@ bench: ffmpeg
 
 test: test-rust test-page
 
-test-rust: ffmpeg
-	@if [ "$$(uname)" = Linux ]; then for tool in icecast2 nats-server faketime openssl; do tools/install.sh $$tool $$tool || exit; done; fi
+test-rust: ffmpeg servers
 	cargo test --workspace --locked
 
-# CHROMIUM may name a browser that is not on the PATH.
-test-page: ffmpeg node_modules .venv
-	@[ -n "$$CHROMIUM" ] || tools/install.sh chromium chromium
+test-page: ffmpeg browser node_modules .venv
 	cargo build --workspace --all-targets --locked
 	npm test
 
@@ -33,6 +30,15 @@ lint: node_modules .venv
 	ruff format --check tools
 	mypy tools
 	shellcheck .ci/run tools/*.sh
+
+programs: ffmpeg servers browser
+
+servers:
+	@if [ "$$(uname)" = Linux ]; then for tool in icecast2 nats-server faketime openssl; do tools/install.sh $$tool $$tool || exit; done; fi
+
+# CHROMIUM may name a browser that is not on the PATH.
+browser:
+	@[ -n "$$CHROMIUM" ] || tools/install.sh chromium chromium
 
 ffmpeg:
 	@tools/install.sh ffmpeg ffmpeg

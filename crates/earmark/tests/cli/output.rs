@@ -34,6 +34,7 @@ fn hits_print_as_text_and_csv() {
 #[test]
 fn matching_flags_reach_the_spotter() {
     let desk = with_clip();
+    desk.run("index clip.wav --no-stories");
     let cases = [
         ("-k say --forms none", 1),
         ("-k say", 0),
@@ -91,6 +92,7 @@ fn explain_agrees_with_spot_and_shows_misses() {
             && explained["start"] == hit["start"]
     );
 
+    desk.run("index news.opus --no-stories");
     let at = desk.run("explain earthquake news.opus --at 39").out;
     assert!(
         at.contains("0 hits. Heard: ")
